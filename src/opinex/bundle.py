@@ -1,0 +1,103 @@
+"""The model folder: a manifest, a tokenizer, an encoder configuration and ONNX graphs."""
+
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import msgspec
+
+from opinex.errors import OpinexError
+
+FORMAT_VERSION = 1
+BUNDLED = Path(__file__).parent / "model"
+MANIFEST = "manifest.json"
+TOKENIZER = "tokenizer.json"
+ENCODER_CONFIG = "encoder.json"
+WEIGHT_MAP = "weights.json"
+RUN_RECORD = "run.json"
+
+_FileName = Annotated[str, msgspec.Meta(pattern=r"^\w[\w.-]*$")]
+
+
+class _Versioned(msgspec.Struct):
+    format_version: int
+
+
+class Manifest(_Versioned, kw_only=True):
+    name: str
+    arch: str
+    encoder: str
+    options: dict[str, Any]
+    threshold: Annotated[float, msgspec.Meta(ge=0, le=1)]
+    quantised: bool
+    training_data: list[str]
+    dev_scores: dict[str, dict[str, float]]
+    checksums: dict[_FileName, int]
+
+
+@dataclass(frozen=True)
+class Bundle:
+    folder: Path
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        """Reads the manifest and checks every file against it."""
+        bundle = cls(folder, read_manifest(folder))
+        for name, expected in bundle.manifest.checksums.items():
+            if not (folder / name).is_file():
+                raise damaged(folder, f"{name} is missing")
+            if checksum(folder / name) != expected:
+                raise damaged(folder, f"{name} has been cut short or changed")
+        return bundle
+
+    def path(self, name: str) -> Path:
+        if name not in self.manifest.checksums:
+            raise damaged(self.folder, f"{MANIFEST} does not list {name}")
+        return self.folder / name
+
+    def text(self, name: str) -> str:
+        return self.path(name).read_text(encoding="utf-8")
+
+    def save_manifest(self) -> None:
+        (self.folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(self.manifest)) + b"\n")
+
+
+def model_folder(name: str | Path | None) -> Path:
+    """`None` and the word "default" name the bundled model."""
+    return BUNDLED if name in (None, "default") else Path(name or ".").expanduser()
+
+
+def read_manifest(folder: Path) -> Manifest:
+    if not folder.is_dir():
+        raise OpinexError(f"{folder}: no such model folder. Give a folder that `opinex train` wrote.")
+    if not (folder / MANIFEST).is_file():
+        raise OpinexError(
+            f"{folder} is not a model folder: it has no {MANIFEST}. Give a folder that `opinex train` wrote."
+        )
+    content = (folder / MANIFEST).read_bytes()
+    try:
+        version = msgspec.json.decode(content, type=_Versioned).format_version
+        if version > FORMAT_VERSION:
+            raise OpinexError(
+                f"{folder} has model format {version}, and this opinex reads up to {FORMAT_VERSION}. "
+                "Upgrade opinex to use it."
+            )
+        return msgspec.json.decode(content, type=Manifest)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise damaged(folder, f"{MANIFEST} cannot be read ({error})") from None
+
+
+def damaged(folder: Path, problem: str) -> OpinexError:
+    fix = "Install opinex again." if folder == BUNDLED else "Copy the whole folder again, or train it again."
+    return OpinexError(f"The model folder {folder} is damaged: {problem}. {fix}")
+
+
+def checksum(path: Path) -> int:
+    """CRC-32: it is there to notice a broken copy, and is quick enough to run at every start."""
+    value = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            value = zlib.crc32(block, value)
+    return value

@@ -1,0 +1,125 @@
+"""What every architecture's numpy half provides, and the array helpers they share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, chain
+from typing import Any, ClassVar, Generic, TypeVar
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from opinex.text.pieces import PieceTokenizer
+from opinex.text.windows import Window
+from opinex.types import SENTIMENTS, Sentiment, WordRange, WordTriplet
+
+Array = NDArray[Any]
+Arrays = dict[str, Array]
+Run = Callable[[str, Arrays], Sequence[Array]]
+"""Runs one named stage of a network, on torch or on ONNX Runtime."""
+
+# Decoders report nothing below this; the model's own threshold is applied afterwards.
+CONFIDENCE_FLOOR = 0.05
+
+
+class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The settings of one architecture. They are stored in the model folder."""
+
+
+OptionsT = TypeVar("OptionsT", bound=Options)
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """One unit of a training batch. `masked` holds the aspects hidden in each of its contexts."""
+
+    window: Window
+    masked: tuple[frozenset[WordRange], ...] = ()
+
+
+class Scheme(ABC, Generic[OptionsT]):
+    """Turns windows into a network's inputs and gold, and its outputs into triplets."""
+
+    options_type: ClassVar[type[Options]]
+    stages: ClassVar[tuple[str, ...]]
+
+    def __init__(self, options: OptionsT, tokenizer: PieceTokenizer) -> None:
+        self.options = options
+        self.tokenizer = tokenizer
+
+    @property
+    def styles(self) -> tuple[str, ...]:
+        """The labelling styles that the model can be asked for; the first is its default."""
+        return ()
+
+    def varied(self, **changes: Any) -> "Scheme[OptionsT]":
+        return type(self)(msgspec.structs.replace(self.options, **changes), self.tokenizer)
+
+    def threshold_grid(self) -> list[dict[str, Any]]:
+        """Decoding settings to choose among on dev, beside the confidence threshold."""
+        return [{}]
+
+    def items(self, window: Window, random: np.random.Generator) -> list[Item]:
+        """What a window adds to an epoch: as many items, of the same length, in every epoch."""
+        return [Item(window)]
+
+    @abstractmethod
+    def learnable(self, window: Window) -> list[WordTriplet]:
+        """The gold triplets that these settings can represent."""
+
+    @abstractmethod
+    def batch(self, items: Sequence[Item], random: np.random.Generator) -> Arrays:
+        """The inputs and gold of one training step."""
+
+    @abstractmethod
+    def predict(self, windows: Sequence[Window], run: Run) -> list[list[WordTriplet]]:
+        """Each window's triplets."""
+
+
+def padded(rows: Sequence[Sequence[int]], fill: int = 0) -> Array:
+    array = np.full((len(rows), max(map(len, rows))), fill, dtype=np.int64)
+    for target, row in zip(array, rows, strict=True):
+        target[: len(row)] = row
+    return array
+
+
+def piece_inputs(rows: Sequence[Sequence[int]]) -> Arrays:
+    return {"input_ids": padded(rows), "attention_mask": padded([[1] * len(row) for row in rows])}
+
+
+def lay_out(before: Sequence[int], window: Window, after: Sequence[int]) -> tuple[list[int], list[int]]:
+    """A window's piece ids between special pieces, and where each word starts (and the last one stops)."""
+    ids = [*before, *chain.from_iterable(window.pieces), *after]
+    return ids, list(accumulate(map(len, window.pieces), initial=len(before)))
+
+
+def width(words: WordRange) -> int:
+    return words[1] - words[0] + 1
+
+
+def sentiment_class(sentiment: Sentiment) -> int:
+    """A pair's class: 0 is "no triplet", and the sentiments follow."""
+    return SENTIMENTS.index(sentiment) + 1
+
+
+def softmax(logits: Array) -> Array:
+    powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return np.asarray(powers / powers.sum(axis=-1, keepdims=True))
+
+
+def ranges_overlap(one: WordRange | None, other: WordRange | None) -> bool:
+    """An implicit aspect overlaps every aspect."""
+    return one is None or other is None or (one[0] <= other[1] and other[0] <= one[1])
+
+
+def without_conflicts(triplets: Iterable[WordTriplet]) -> list[WordTriplet]:
+    """Keeps triplets greedily by confidence; one goes when both its spans overlap a kept one's."""
+    kept: list[WordTriplet] = []
+    for new in sorted(triplets, key=lambda triplet: -triplet.confidence):
+        if not any(
+            ranges_overlap(new.aspect, old.aspect) and ranges_overlap(new.opinion, old.opinion)
+            for old in kept
+        ):
+            kept.append(new)
+    return kept

@@ -1,0 +1,142 @@
+"""span-pair: score every span once, then classify the pairs of the best few.
+
+Arrays count *slots*: slot 0 is the style word (or the opening piece), which stands for the implicit
+aspect, and slot n + 1 is word n.
+"""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta
+
+from opinex.schemes.base import (
+    CONFIDENCE_FLOOR,
+    Array,
+    Arrays,
+    Item,
+    Options,
+    Run,
+    Scheme,
+    lay_out,
+    padded,
+    piece_inputs,
+    sentiment_class,
+    softmax,
+    width,
+    without_conflicts,
+)
+from opinex.text.windows import Window
+from opinex.types import SENTIMENTS, WordRange, WordTriplet
+
+ASPECT, OPINION = 0, 1
+# A span under about 1 % is never paired at inference; most plain sentences then skip the second stage.
+_MIN_SPAN_LOGIT = -4.6
+_WORDS_PER_CANDIDATE = 3
+
+
+class SpanPairOptions(Options, frozen=True):
+    max_span_words: Annotated[int, Meta(ge=1, le=32)] = 10
+    candidates: Annotated[int, Meta(ge=1, le=64)] = 8
+    head_size: Annotated[int, Meta(ge=8, le=2048)] = 192
+    styles: tuple[str, ...] = ()
+
+
+class SpanPair(Scheme[SpanPairOptions]):
+    options_type = SpanPairOptions
+    stages = ("spans", "pairs")
+
+    @property
+    def styles(self) -> tuple[str, ...]:
+        return self.options.styles
+
+    def learnable(self, window: Window) -> list[WordTriplet]:
+        return [
+            triplet
+            for triplet in window.gold
+            if max(width(triplet.aspect or (0, 0)), width(triplet.opinion)) <= self.options.max_span_words
+        ]
+
+    def batch(self, items: Sequence[Item], random: np.random.Generator) -> Arrays:
+        windows = [item.window for item in items]
+        allowed = self._allowed_spans(windows)
+        gold = np.array(
+            [
+                (row, *_slots(aspect), *_slots(opinion), sentiment_class(sentiment))
+                for row, window in enumerate(windows)
+                for aspect, opinion, sentiment, _ in self.learnable(window)
+            ],
+            dtype=np.int64,
+        ).reshape(-1, 6)
+        labels = np.zeros(allowed.shape, dtype=np.float32)
+        labels[gold[:, 0], gold[:, 1], gold[:, 2] - gold[:, 1], ASPECT] = 1
+        labels[gold[:, 0], gold[:, 3], gold[:, 4] - gold[:, 3], OPINION] = 1
+        return {**self._inputs(windows), "allowed": allowed, "span_labels": labels, "gold": gold}
+
+    def training_pairs(
+        self, logits: Array, allowed: Array, span_labels: Array, gold: Array
+    ) -> tuple[Array, Array]:
+        """The best spans with the gold ones forced in, paired, and each pair's class."""
+        pairs = self._pairs(np.where(span_labels > 0, np.inf, logits), allowed, -np.inf)
+        classes = {tuple(pair): label for *pair, label in gold.tolist()}
+        return pairs, np.array([classes.get(tuple(pair), 0) for pair in pairs.tolist()], dtype=np.int64)
+
+    def predict(self, windows: Sequence[Window], run: Run) -> list[list[WordTriplet]]:
+        features, logits = run("spans", self._inputs(windows))
+        pairs = self._pairs(logits, self._allowed_spans(windows), _MIN_SPAN_LOGIT)
+        found: list[list[WordTriplet]] = [[] for _ in windows]
+        if len(pairs):
+            probabilities = softmax(run("pairs", {"features": features, "pairs": pairs})[0])
+            for index in np.flatnonzero(probabilities[:, 0] <= 1 - CONFIDENCE_FLOOR):
+                row, aspect_first, aspect_last, opinion_first, opinion_last = pairs[index].tolist()
+                found[row].append(
+                    WordTriplet(
+                        (aspect_first - 1, aspect_last - 1) if aspect_first else None,
+                        (opinion_first - 1, opinion_last - 1),
+                        SENTIMENTS[probabilities[index, 1:].argmax()],
+                        float(1 - probabilities[index, 0]),
+                    )
+                )
+        return [without_conflicts(triplets) for triplets in found]
+
+    def _inputs(self, windows: Sequence[Window]) -> Arrays:
+        rows, slot_pieces = [], []
+        for window in windows:
+            before, implicit = self.tokenizer.opening, 0
+            if self.styles:
+                style = window.style if window.style in self.styles else self.styles[0]
+                before, implicit = [*before, *self.tokenizer.word(style)], len(before)
+            ids, starts = lay_out(before, window, self.tokenizer.closing)
+            rows.append(ids)
+            slot_pieces.append([implicit, *starts[:-1]])
+        return {**piece_inputs(rows), "slot_pieces": padded(slot_pieces)}
+
+    def _allowed_spans(self, windows: Sequence[Window]) -> Array:
+        """Whether a span exists, by window, first slot, width - 1 and role."""
+        lengths = np.array([len(window.words) for window in windows])
+        last = np.add.outer(np.arange(lengths.max() + 1), np.arange(self.options.max_span_words))
+        allowed = np.repeat((last <= lengths[:, None, None])[..., None], 2, axis=-1)
+        allowed[:, 0] = False
+        allowed[:, 0, 0, ASPECT] = True
+        return allowed
+
+    def _pairs(self, logits: Array, allowed: Array, min_logit: float) -> Array:
+        """Rows of (window, aspect first, aspect last, opinion first, opinion last)."""
+        pairs = []
+        for row, scores in enumerate(np.where(allowed, logits, -np.inf)):
+            words = int(allowed[row, :, 0, OPINION].sum())
+            count = max(self.options.candidates, words // _WORDS_PER_CANDIDATE)
+            best = (_best_spans(scores[..., role], count, min_logit) for role in (ASPECT, OPINION))
+            pairs += [(row, *aspect, *opinion) for aspect, opinion in product(*best)]
+        return np.array(pairs, dtype=np.int64).reshape(-1, 5)
+
+
+def _best_spans(scores: Array, count: int, min_logit: float) -> list[WordRange]:
+    firsts, extents = np.nonzero(scores > min_logit)
+    best = np.argsort(-scores[firsts, extents], kind="stable")[:count]
+    return list(zip(firsts[best].tolist(), (firsts + extents)[best].tolist(), strict=True))
+
+
+def _slots(words: WordRange | None) -> WordRange:
+    return (words[0] + 1, words[1] + 1) if words else (0, 0)

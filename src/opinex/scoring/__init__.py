@@ -1,0 +1,1 @@
+"""The strict scorer and what is built on it."""

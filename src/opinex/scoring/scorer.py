@@ -1,0 +1,106 @@
+"""The strict scorer: by position, over distinct triplets, on every text."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from opinex.scoring.counts import Counts
+from opinex.text.segments import words_of, words_under
+from opinex.text.windows import spans_overlap
+from opinex.types import Example, Span, Triplet
+
+SIGNATURE = "match:positions|triplets:distinct|texts:all|average:micro"
+MEASURES = ("triplet", "pair", "aspect", "opinion", "overlap")
+BREAKDOWNS = ("aspects_per_text", "triplets_per_text", "aspect_length", "opinion_length")
+_LAST_GROUP = 5
+
+
+@dataclass
+class Scores:
+    measures: dict[str, Counts] = field(default_factory=lambda: dict.fromkeys(MEASURES, Counts()))
+    breakdowns: dict[str, dict[str, Counts]] = field(
+        default_factory=lambda: {name: defaultdict(Counts) for name in BREAKDOWNS}
+    )
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            **{name: counts.to_dict() for name, counts in self.measures.items()},
+            "breakdowns": {
+                name: {group: groups[group].to_dict() for group in sorted(groups)}
+                for name, groups in self.breakdowns.items()
+            },
+        }
+
+
+def distinct(triplets: Iterable[Triplet]) -> set[Triplet]:
+    return {replace(triplet, confidence=1.0) for triplet in triplets}
+
+
+def triplet_counts(gold: Iterable[Triplet], predicted: Iterable[Triplet]) -> Counts:
+    return Counts.of(distinct(gold), distinct(predicted))
+
+
+def score(examples: Sequence[Example], predictions: Sequence[Sequence[Triplet]]) -> Scores:
+    scores = Scores()
+    for example, predicted in zip(examples, predictions, strict=True):
+        _add_text(scores, example, distinct(example.triplets), distinct(predicted))
+    return scores
+
+
+def _add_text(scores: Scores, example: Example, gold: set[Triplet], predicted: set[Triplet]) -> None:
+    exact = Counts.of(gold, predicted)
+    scores.measures["triplet"] += exact
+    scores.measures["pair"] += Counts.of(
+        *({(t.aspect, t.opinion) for t in side} for side in (gold, predicted))
+    )
+    scores.measures["overlap"] += Counts(_overlap_matches(gold, predicted), len(predicted), len(gold))
+
+    aspects = min(len({triplet.aspect for triplet in gold}), 2)
+    scores.breakdowns["aspects_per_text"][("none", "single", "multi")[aspects]] += exact
+    scores.breakdowns["triplets_per_text"][_group(len(gold))] += exact
+
+    words = words_of(example)
+    for role in ("aspect", "opinion"):
+        gold_terms, predicted_terms = (
+            {getattr(t, role) for t in side} - {None} for side in (gold, predicted)
+        )
+        scores.measures[role] += Counts.of(gold_terms, predicted_terms)
+        for term in gold_terms | predicted_terms:
+            first, last = words_under(term, words) or (0, 0)
+            in_gold, in_predicted = term in gold_terms, term in predicted_terms
+            counts = Counts(in_gold and in_predicted, in_predicted, in_gold)
+            scores.breakdowns[f"{role}_length"][_group(last - first + 1)] += counts
+
+
+def _group(size: int) -> str:
+    return str(size) if size < _LAST_GROUP else f"{_LAST_GROUP}+"
+
+
+def _overlap_matches(gold: set[Triplet], predicted: set[Triplet]) -> int:
+    """The size of the largest one-to-one matching, so that neither side is counted twice."""
+    options = {guess: [answer for answer in gold if _loosely_equal(guess, answer)] for guess in predicted}
+    matched: dict[Triplet, Triplet] = {}
+
+    def seat(guess: Triplet, tried: set[Triplet]) -> bool:
+        for answer in options[guess]:
+            if answer not in tried:
+                tried.add(answer)
+                if answer not in matched or seat(matched[answer], tried):
+                    matched[answer] = guess
+                    return True
+        return False
+
+    return sum(seat(guess, set()) for guess in predicted)
+
+
+def _loosely_equal(one: Triplet, other: Triplet) -> bool:
+    return (
+        one.sentiment == other.sentiment
+        and spans_overlap(one.opinion, other.opinion)
+        and _aspects_overlap(one.aspect, other.aspect)
+    )
+
+
+def _aspects_overlap(one: Span | None, other: Span | None) -> bool:
+    return spans_overlap(one, other) if one and other else one is other

@@ -1,0 +1,1 @@
+"""Sentences, words and word pieces, with offsets into the untouched text."""

@@ -1,0 +1,68 @@
+"""Cuts a text into sentences of words."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import nupunkt
+
+from opinex.types import Example, Offsets, Span, WordRange
+
+# Only real tag names, so that "<great>" or "a <b and c> d" stay words.
+_ATTRIBUTES = r"(?:\s+[\w-]{1,40}\s*=[^<>]{0,2000})?\s{0,8}/?>"
+_BLOCK_TAG = rf"</?(?i:br|p|div|li|ul|ol|tr|td|table|hr|h[1-6]){_ATTRIBUTES}"
+_INLINE_TAG = rf"</?(?i:a|b|i|u|em|strong|span|font|img|input){_ATTRIBUTES}"
+_LETTER = r"[\w\u00ad\u0300-\u036f]"
+_APOSTROPHE = r"(?:['’´`]|&\#0?39;|&\#x27;|&\#8217;|&apos;|&rsquo;)"
+_CLITIC = rf"{_APOSTROPHE}(?i:s|m|d|ll|re|ve)\b"
+_WORD = re.compile(
+    rf"""
+    (?:{_BLOCK_TAG} | {_INLINE_TAG} | &nbsp; | [\u200b-\u200f\u2060\ufe0f\ufeff])
+    | (?P<word>
+        (?<=\w){_CLITIC}
+        | &\#?\w{{2,8}};
+        | {_LETTER}+ (?: (?: - | (?!{_CLITIC}){_APOSTROPHE} | (?<=\d)[.,:/](?=\d) ) {_LETTER}+ )*
+        | (?P<mark>\S)(?P=mark)*
+    )""",
+    re.VERBOSE,
+)
+_SPACED_WORD = re.compile(r"(?P<word>\S+)")
+# A single line break before a small letter is a wrapped line, not the end of a sentence.
+_LINE_END = r"(?:\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029])"
+_HARD_BREAK = re.compile(rf"{_BLOCK_TAG}|(?>{_LINE_END})(?![ \t]*+[a-z])")
+
+
+def words_of(example: Example) -> list[Offsets]:
+    """The words of a text. Markup and invisible characters are no words."""
+    pattern = _SPACED_WORD if example.pretokenised else _WORD
+    return [match.span() for match in pattern.finditer(example.text) if match["word"]]
+
+
+def sentences_of(example: Example) -> list[list[Offsets]]:
+    """Every word of the text, once, grouped into sentences."""
+    words = words_of(example)
+    if example.one_sentence:
+        return [words] if words else []
+    starts = [start for start, _ in words]
+    cuts = {0, len(words), *(bisect_left(starts, start) for start in _sentence_starts(example.text))}
+    return [words[first:stop] for first, stop in pairwise(sorted(cuts))]
+
+
+def _sentence_starts(text: str) -> Iterator[int]:
+    breaks = [0, *(match.end() for match in _HARD_BREAK.finditer(text)), len(text)]
+    for start, end in pairwise(breaks):
+        for offset, _ in nupunkt.sent_spans(text[start:end]):
+            yield start + offset
+
+
+def words_under(span: Span, words: Sequence[Offsets]) -> WordRange | None:
+    """The words that a span touches, or `None` if it touches none."""
+    first = bisect_right(words, span.start, key=lambda word: word[1])
+    last = bisect_left(words, span.end, key=lambda word: word[0]) - 1
+    return (first, last) if first <= last else None
+
+
+def span_over(word_range: WordRange, words: Sequence[Offsets], text: str) -> Span:
+    start, end = words[word_range[0]][0], words[word_range[1]][1]
+    return Span(text[start:end], start, end)

@@ -1,0 +1,1 @@
+"""Training, export and experiments. Needs the `train` extra."""

@@ -1,0 +1,55 @@
+"""Labelled examples to windows with gold, and those to an epoch's batches."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from opinex.schemes.base import Item, Scheme
+from opinex.text.windows import Window, windows_of, with_gold
+from opinex.training.settings import TrainerSettings
+from opinex.types import Example
+
+# Sorting the whole epoch would give the same batches every time.
+_BATCHES_SORTED_TOGETHER = 32
+
+
+class TrainingWindows(NamedTuple):
+    windows: list[Window]
+    gold: int
+    unlearnable: int
+
+
+def training_windows(examples: Sequence[Example], scheme: Scheme[Any]) -> TrainingWindows:
+    windows: list[Window] = []
+    gold = unlearnable = 0
+    for example in examples:
+        triplets = list(dict.fromkeys(replace(triplet, confidence=1.0) for triplet in example.triplets))
+        own = [with_gold(window, triplets) for window in windows_of(example, scheme.tokenizer)]
+        learnable = [(window, set(scheme.learnable(window))) for window in own]
+        windows += own
+        gold += len(triplets)
+        unlearnable += sum(
+            not any(known.intersection(with_gold(window, [triplet]).gold) for window, known in learnable)
+            for triplet in triplets
+        )
+    return TrainingWindows(windows, gold, unlearnable)
+
+
+def epoch_batches(
+    windows: Sequence[Window], scheme: Scheme[Any], settings: TrainerSettings, epoch: int
+) -> list[list[Item]]:
+    """Decided by the seed and the epoch alone, so that a resumed run meets the same batches."""
+    random = np.random.default_rng([settings.seed, epoch])
+    in_order = [item for window in windows for item in scheme.items(window, random)]
+    items = [in_order[index] for index in random.permutation(len(in_order))]
+    size = settings.batch_size
+    if settings.group_by_length:
+        pool = size * _BATCHES_SORTED_TOGETHER
+        for start in range(0, len(items), pool):
+            items[start : start + pool] = sorted(
+                items[start : start + pool], key=lambda item: item.window.piece_count
+            )
+    batches = [items[start : start + size] for start in range(0, len(items), size)]
+    return [batches[index] for index in random.permutation(len(batches))]

@@ -1,0 +1,8 @@
+"""The torch half of each architecture."""
+
+from typing import Any
+
+from opinex.training.networks.base import Network
+from opinex.training.networks.span_pair import SpanPairNetwork
+
+NETWORKS: dict[str, type[Network[Any]]] = {"span-pair": SpanPairNetwork}

@@ -1,0 +1,92 @@
+"""What can be set for a training run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal, Self
+
+import msgspec
+from msgspec import Meta
+
+from opinex.errors import OpinexError
+from opinex.schemes import SCHEMES
+from opinex.schemes.base import Options
+
+_Count = Annotated[int, Meta(ge=1, le=100_000)]
+_Rate = Annotated[float, Meta(gt=0, le=1)]
+_Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class TrainerSettings(msgspec.Struct, frozen=True):
+    """The settings that all architectures share; docs/training.md explains each."""
+
+    arch: str = "span-pair"
+    encoder: str = "intfloat/e5-small-v2"
+    name: str | None = None
+    seed: Annotated[int, Meta(ge=0, lt=2**32)] = 1
+    device: str = "cpu"
+    threads: Annotated[int, Meta(ge=1, le=1024)] | None = None
+    precision: Literal["auto", "fp32", "bf16"] = "auto"
+    epochs: _Count = 12
+    score_from_epoch: _Count = 1
+    batch_size: _Count = 16
+    group_by_length: bool = True
+    encoder_rate: _Rate | None = None
+    head_rate: _Rate = 1e-3
+    schedule: Literal["linear", "cosine", "constant"] = "linear"
+    warmup: _Share = 0.1
+    weight_decay: _Share = 0.01
+    adam_epsilon: _Rate = 1e-8
+    clip: Annotated[float, Meta(ge=0)] = 1.0
+    freeze_embeddings: bool = True
+    tune_thresholds: bool = True
+    quantise: bool = False
+    checkpoint_seconds: Annotated[float, Meta(ge=0)] = 120
+
+
+_DEFAULTS_OF_ARCH: dict[str, dict[str, Any]] = {}
+# A run may go on under other values of these.
+_MACHINE_SETTINGS = ("device", "threads", "checkpoint_seconds")
+
+
+@dataclass(frozen=True)
+class Settings:
+    trainer: TrainerSettings
+    options: Options
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> Self:
+        """From one flat mapping, whose numbers and truth values may be strings."""
+        arch = str(values.get("arch", "span-pair"))
+        if arch not in SCHEMES:
+            raise OpinexError(f"There is no architecture {arch!r}. Choose one of {', '.join(SCHEMES)}.")
+        values = {**_DEFAULTS_OF_ARCH.get(arch, {}), **values}
+        options_type = SCHEMES[arch].options_type
+        known = TrainerSettings.__struct_fields__ + options_type.__struct_fields__
+        for key in values:
+            if key not in known:
+                similar = get_close_matches(key, known, n=1)
+                fix = (
+                    f"Did you mean {similar[0]}?"
+                    if similar
+                    else f"Its settings are {', '.join(sorted(known))}."
+                )
+                raise OpinexError(f"{arch} has no setting {key!r}. {fix}")
+        own = {key: value for key, value in values.items() if key in options_type.__struct_fields__}
+        try:
+            return cls(
+                msgspec.convert(values, TrainerSettings, strict=False),
+                msgspec.convert(own, options_type, strict=False),
+            )
+        except msgspec.ValidationError as error:
+            problem, _, key = str(error).partition(" - at `$.")
+            raise OpinexError(
+                f"The setting {key.rstrip('`')} is wrong: {problem}. See docs/training.md."
+            ) from None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**msgspec.to_builtins(self.trainer), **msgspec.to_builtins(self.options)}
+
+    def recipe(self) -> dict[str, Any]:
+        """The settings that decide what is learned."""
+        return {key: value for key, value in self.to_dict().items() if key not in _MACHINE_SETTINGS}

@@ -1,0 +1,175 @@
+"""One training run of any architecture, from labelled examples to a model folder."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from opinex.bundle import RUN_RECORD, Bundle
+from opinex.errors import OpinexError
+from opinex.schemes import SCHEMES
+from opinex.schemes.base import Arrays, Scheme
+from opinex.text.windows import Window
+from opinex.training import hardware
+from opinex.training.batches import training_windows
+from opinex.training.encoders import load_encoder
+from opinex.training.folders import read_network, write_folder
+from opinex.training.loop import CHECKPOINT, Loop, Progress
+from opinex.training.networks import NETWORKS
+from opinex.training.networks.base import Network
+from opinex.training.networks.dropout import use_quick_dropout
+from opinex.training.settings import Settings
+from opinex.training.validation import set_thresholds
+from opinex.training.workspace import Workspace
+from opinex.types import Example
+
+log = logging.getLogger(__name__)
+
+_HELD_OUT_SHARE = 10
+_INHERITED_RATES = {"encoder_rate": 5e-5, "head_rate": 3e-4, "epochs": 6}
+
+
+@dataclass(frozen=True)
+class Job:
+    """What to train on, with which settings, and what the records are to say of it."""
+
+    train: Sequence[Example]
+    dev: Sequence[Example] | None
+    settings: Mapping[str, Any]
+    sources: Sequence[str] = ()
+    command: str = ""
+    start: Bundle | None = None
+
+
+def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
+    """Trains, writes the model folder and returns the run record."""
+    settings = _settings_of(job, output)
+    trainer = settings.trainer
+    device = hardware.device_named(trainer.device)
+    train, dev = (job.train, job.dev) if job.dev else _hold_out(job.train, trainer.seed)
+    workspace = Workspace(output)
+    with workspace.claimed():
+        if workspace.has(CHECKPOINT) and not resume:
+            raise OpinexError(
+                f"{workspace.folder} holds an unfinished run. Add --resume to go on with it, or delete that folder."
+            )
+        if trainer.threads:
+            torch.set_num_threads(trainer.threads)
+        network = _new_network(job, settings).to(device)
+        windows, gold, unlearnable = training_windows(train, network.scheme)
+        _report_gold(len(windows), gold, unlearnable)
+
+        bf16 = trainer.precision == "bf16" or (
+            trainer.precision == "auto" and hardware.bf16_is_faster(device)
+        )
+        identity = {**settings.recipe(), "the data": hashlib.sha256(ascii((train, dev)).encode()).hexdigest()}
+        loop = Loop(network, windows, dev, trainer, workspace, Progress(identity, bf16))
+        if workspace.has(CHECKPOINT):
+            loop.restore()
+        progress = loop.run()
+
+        log.info("Exporting epoch %d and scoring it on dev.", progress.best_epoch)
+        sources = [*(job.start.manifest.training_data if job.start else ()), *job.sources]
+        bundle = write_folder(
+            network, _export_sample(network.scheme, windows), trainer, sources, workspace.model
+        )
+        scores = set_thresholds(bundle, dev, trainer)
+        record = {
+            "arch": trainer.arch,
+            "encoder": trainer.encoder,
+            "seed": trainer.seed,
+            "epochs": trainer.epochs,
+            "command": job.command,
+            "hardware": hardware.describe(device, bf16=progress.bf16),
+            "dev_f1": scores.measures["triplet"].f1,
+            "best_epoch": progress.best_epoch,
+            "thresholds": {
+                "confidence": bundle.manifest.threshold,
+                **{key: bundle.manifest.options[key] for key in network.scheme.threshold_grid()[0]},
+            },
+            "training_seconds": round(progress.seconds),
+            "training_sentences": len(windows),
+            "training_triplets": gold,
+            "unlearnable_triplets": unlearnable,
+            "versions": {name: version(name) for name in ("opinex", "torch", "transformers", "onnxruntime")},
+            "settings": settings.recipe(),
+            "history": progress.history,
+        }
+        (workspace.model / RUN_RECORD).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
+        workspace.publish()
+    return record
+
+
+def _settings_of(job: Job, output: Path) -> Settings:
+    values = {"name": output.resolve().name, **job.settings}
+    if not job.start:
+        return Settings.of(values)
+    manifest = job.start.manifest
+    fixed = {"arch": manifest.arch, "encoder": manifest.encoder}
+    for key, value in fixed.items():
+        if values.get(key, value) != value:
+            raise OpinexError(
+                f"The model in --from has the {key} {value}, which cannot change. Leave out --{key}."
+            )
+    return Settings.of({**manifest.options, **_INHERITED_RATES, **values, **fixed})
+
+
+def _new_network(job: Job, settings: Settings) -> Network[Any]:
+    arch = settings.trainer.arch
+    earlier = read_network(job.start) if job.start else None
+    encoder, tokenizer = (
+        (earlier.encoder, earlier.scheme.tokenizer) if earlier else load_encoder(settings.trainer.encoder)
+    )
+    torch.manual_seed(settings.trainer.seed)
+    network = NETWORKS[arch](encoder, SCHEMES[arch](settings.options, tokenizer))
+    if earlier:
+        try:
+            network.load_state_dict(earlier.state_dict())
+        except RuntimeError:
+            raise OpinexError(
+                "These settings change the shape of the model in --from. Leave them out."
+            ) from None
+    use_quick_dropout(network)
+    return network
+
+
+def _hold_out(examples: Sequence[Example], seed: int) -> tuple[list[Example], list[Example]]:
+    texts = sorted({example.text for example in examples if example.text.strip()})
+    if len(texts) < _HELD_OUT_SHARE:
+        raise OpinexError(f"{len(texts)} texts are too few to hold a tenth out. Label more, or give --dev.")
+    held = {texts[index] for index in np.random.default_rng(seed).permutation(len(texts))[::_HELD_OUT_SHARE]}
+    log.info("No --dev was given: holding out %d of %d texts.", len(held), len(texts))
+    return [each for each in examples if each.text not in held], [
+        each for each in examples if each.text in held
+    ]
+
+
+def _report_gold(sentences: int, gold: int, unlearnable: int) -> None:
+    if gold == unlearnable:
+        raise OpinexError(
+            f"Of the {gold} training triplets there is none that these settings can represent. Check the labels."
+        )
+    log.info("Training on %d sentences with %d triplets.", sentences, gold)
+    if unlearnable:
+        log.warning(
+            "%d of %d training triplets cannot be represented and are not learned; docs/training.md lists the causes.",
+            unlearnable,
+            gold,
+        )
+
+
+def _export_sample(scheme: Scheme[Any], windows: Sequence[Window]) -> Arrays:
+    """A batch with gold, to reach every stage, and with padding, so that no mask is traced away."""
+    labelled = max(
+        (window for window in windows if scheme.learnable(window)), key=lambda window: window.piece_count
+    )
+    one_word = Window(labelled.words[:1], labelled.pieces[:1], range(1))
+    random = np.random.default_rng(0)
+    return scheme.batch([scheme.items(window, random)[0] for window in (labelled, one_word)], random)

@@ -1,0 +1,58 @@
+"""Scores on dev: in torch to choose the epoch, and in the exported model to choose the thresholds."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from opinex.bundle import Bundle
+from opinex.runtime.predictor import Predictor
+from opinex.scoring.scorer import Scores, score
+from opinex.scoring.threshold import best_threshold, confident
+from opinex.text.windows import place_in_text, windows_of
+from opinex.training.networks.base import Network
+from opinex.training.settings import TrainerSettings
+from opinex.types import Example, Triplet, WordTriplet
+
+_BATCH_WINDOWS = 32
+
+
+def predict_in_torch(network: Network[Any], examples: Sequence[Example]) -> list[list[Triplet]]:
+    network.eval()
+    of_example = [list(windows_of(example, network.scheme.tokenizer)) for example in examples]
+    by_length = sorted(
+        (window for own in of_example for window in own), key=lambda window: window.piece_count
+    )
+    answers: dict[int, list[WordTriplet]] = {}
+    for start in range(0, len(by_length), _BATCH_WINDOWS):
+        batch = by_length[start : start + _BATCH_WINDOWS]
+        answers.update(zip(map(id, batch), network.scheme.predict(batch, network.run), strict=True))
+    return [
+        place_in_text(example.text, own, [answers[id(window)] for window in own])
+        for example, own in zip(examples, of_example, strict=True)
+    ]
+
+
+def threshold_and_f1(
+    dev: Sequence[Example], predictions: Sequence[Sequence[Triplet]], settings: TrainerSettings
+) -> tuple[float, float]:
+    if settings.tune_thresholds:
+        return best_threshold(dev, predictions)
+    return 0.0, score(dev, predictions).measures["triplet"].f1
+
+
+def set_thresholds(bundle: Bundle, dev: Sequence[Example], settings: TrainerSettings) -> Scores:
+    """Writes the best thresholds, and the scores under them, into the manifest."""
+    predictor = Predictor(bundle, settings.threads)
+    grid = predictor.scheme.threshold_grid() if settings.tune_thresholds else [{}]
+    trials = [
+        (*threshold_and_f1(dev, predictions, settings), changes, predictions)
+        for changes, predictions in zip(
+            grid, zip(*predictor.stream_variants(dev, grid), strict=True), strict=True
+        )
+    ]
+    threshold, _, changes, predictions = max(trials, key=lambda trial: trial[1])
+    scores = score(dev, [confident(found, threshold) for found in predictions])
+    bundle.manifest.threshold = threshold
+    bundle.manifest.options.update(changes)
+    bundle.manifest.dev_scores = {name: counts.to_dict() for name, counts in scores.measures.items()}
+    bundle.save_manifest()
+    return scores
