@@ -7,10 +7,11 @@ import msgspec
 from opinex.bundle import MANIFEST, TOKENIZER, Bundle, damaged
 from opinex.errors import OpinexError
 from opinex.schemes.base import Scheme
+from opinex.schemes.com_mrc import ComMrc
 from opinex.schemes.span_pair import SpanPair
 from opinex.text.pieces import PieceTokenizer
 
-SCHEMES: dict[str, type[Scheme[Any]]] = {"span-pair": SpanPair}
+SCHEMES: dict[str, type[Scheme[Any]]] = {"span-pair": SpanPair, "com-mrc": ComMrc}
 
 
 def scheme_of(bundle: Bundle) -> Scheme[Any]:

@@ -42,11 +42,15 @@ class Scheme(ABC, Generic[OptionsT]):
     """Turns windows into a network's inputs and gold, and its outputs into triplets."""
 
     options_type: ClassVar[type[Options]]
-    stages: ClassVar[tuple[str, ...]]
 
     def __init__(self, options: OptionsT, tokenizer: PieceTokenizer) -> None:
         self.options = options
         self.tokenizer = tokenizer
+
+    @property
+    @abstractmethod
+    def stages(self) -> tuple[str, ...]:
+        """The names that `predict` hands to `run`; each is a method of the network and an ONNX graph."""
 
     @property
     def styles(self) -> tuple[str, ...]:

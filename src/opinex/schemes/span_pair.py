@@ -45,7 +45,10 @@ class SpanPairOptions(Options, frozen=True):
 
 class SpanPair(Scheme[SpanPairOptions]):
     options_type = SpanPairOptions
-    stages = ("spans", "pairs")
+
+    @property
+    def stages(self) -> tuple[str, ...]:
+        return ("spans", "pairs")
 
     @property
     def styles(self) -> tuple[str, ...]:

@@ -1,0 +1,1 @@
+"""The papers' experiments: what they are, running them, and their tables."""

@@ -1,0 +1,148 @@
+"""The named experiments, read from one TOML file per paper."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from opinex.errors import OpinexError
+
+BASE_ENCODER = "google-bert/bert-base-uncased"
+SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+V2 = ("aste-v2/14res", "aste-v2/14lap", "aste-v2/15res", "aste-v2/16res")
+
+ScheduleName = Literal["short", "paper"]
+_Values = dict[str, Any]
+
+
+class Row(msgspec.Struct, forbid_unknown_fields=True):
+    """One line of a table: which runs, decoded how, scored on which `breakdown/group` of the test set."""
+
+    label: str
+    variant: str = ""
+    decoding: str = ""
+    group: str = ""
+    published: tuple[float, ...] = ()
+    published_mean: float | None = None
+
+
+class Experiment(msgspec.Struct, forbid_unknown_fields=True):
+    """With `small_on`, the short schedule runs it on that one set and with the small encoder."""
+
+    title: str
+    rows: list[Row]
+    datasets: tuple[str, ...] = V2
+    small_on: str | None = None
+
+
+class _Schedule(msgspec.Struct, forbid_unknown_fields=True):
+    seeds: list[int]
+    settings: _Values
+    by_dataset: dict[str, _Values] = {}
+    small: _Values = {}
+
+
+class Paper(msgspec.Struct, forbid_unknown_fields=True):
+    """Variants change the training; decodings are scored on every trained model."""
+
+    arch: str
+    schedules: dict[ScheduleName, _Schedule]
+    variants: dict[str, _Values]
+    decodings: dict[str, _Values]
+    experiments: dict[str, Experiment]
+
+
+@dataclass(frozen=True)
+class Series:
+    """Runs that differ only in their data set and seed."""
+
+    arch: str
+    encoder: str
+    schedule: str
+    variant: str = ""
+
+    def __str__(self) -> str:
+        return "_".join([self.arch, Path(self.encoder).name, self.schedule, self.variant or "main"])
+
+
+@dataclass(frozen=True)
+class PlannedRun:
+    series: Series
+    dataset: str
+    seed: int
+    settings: _Values
+    decodings: dict[str, _Values]
+
+    def __str__(self) -> str:
+        return f"{self.series}_{self.dataset.replace('/', '-')}_seed{self.seed}"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """An experiment under one schedule."""
+
+    name: str
+    paper: Paper
+    schedule: ScheduleName
+    encoder: str
+    datasets: tuple[str, ...]
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.paper.experiments[self.name]
+
+    def series(self, row: Row) -> Series:
+        return Series(self.paper.arch, self.encoder, self.schedule, row.variant)
+
+    def narrowed(self, encoder: str | None, datasets: list[str] | None) -> "Plan":
+        """With another encoder, or on other sets of the experiment."""
+        offered = self.experiment.datasets
+        chosen = [
+            each for each in offered for name in datasets or () if name.lower() in (each, each.split("/")[1])
+        ]
+        if len(chosen) < len(datasets or ()):
+            raise OpinexError(f"{self.name} runs on {', '.join(offered)}. Give --dataset one of these.")
+        return replace(self, encoder=encoder or self.encoder, datasets=tuple(chosen) or self.datasets)
+
+    def runs(self, seeds: list[int] | None = None) -> list[PlannedRun]:
+        schedule = self.paper.schedules[self.schedule]
+        return [
+            PlannedRun(
+                series,
+                dataset,
+                seed,
+                {
+                    **schedule.settings,
+                    **schedule.by_dataset.get(dataset, {}),
+                    **(schedule.small if self.encoder == SMALL_ENCODER else {}),
+                    **self.paper.variants.get(series.variant, {}),
+                    **{"arch": series.arch, "encoder": series.encoder, "seed": seed},
+                },
+                self.paper.decodings,
+            )
+            for seed in seeds or schedule.seeds
+            for series in dict.fromkeys(map(self.series, self.experiment.rows))
+            for dataset in self.datasets
+        ]
+
+
+@cache
+def papers() -> dict[str, Paper]:
+    """Each experiment's paper, by the experiment's name."""
+    loaded = [
+        msgspec.toml.decode(path.read_bytes(), type=Paper)
+        for path in sorted(Path(__file__).parent.glob("*.toml"))
+    ]
+    return {name: paper for paper in loaded for name in paper.experiments}
+
+
+def plan_of(name: str, schedule: ScheduleName) -> Plan:
+    if name not in papers():
+        raise OpinexError(f"There is no experiment {name!r}. Choose one of {', '.join(papers())}.")
+    paper = papers()[name]
+    experiment = paper.experiments[name]
+    if schedule == "short" and experiment.small_on:
+        return Plan(name, paper, schedule, SMALL_ENCODER, (experiment.small_on,))
+    return Plan(name, paper, schedule, BASE_ENCODER, experiment.datasets)
