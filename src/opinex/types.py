@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+MAX_TEXT_CHARACTERS = 2_000_000
+
 Sentiment = Literal["positive", "neutral", "negative"]
 SENTIMENTS: tuple[Sentiment, ...] = ("positive", "neutral", "negative")
 SENTIMENT_OF_TAG: dict[str, Sentiment] = {"POS": "positive", "NEU": "neutral", "NEG": "negative"}
@@ -29,8 +31,7 @@ class Triplet:
     def to_dict(self) -> dict[str, Any]:
         """The triplet as it stands in a result record."""
         aspect, opinion = (
-            span and {"text": span.text, "start": span.start, "end": span.end}
-            for span in (self.aspect, self.opinion)
+            span and {"text": span.text, "start": span.start, "end": span.end} for span in (self.aspect, self.opinion)
         )
         return {
             "aspect": aspect,

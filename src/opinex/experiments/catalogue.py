@@ -99,9 +99,7 @@ class Plan:
     def narrowed(self, encoder: str | None, datasets: list[str] | None) -> "Plan":
         """With another encoder, or on other sets of the experiment."""
         offered = self.experiment.datasets
-        chosen = [
-            each for each in offered for name in datasets or () if name.lower() in (each, each.split("/")[1])
-        ]
+        chosen = [each for each in offered for name in datasets or () if name.lower() in (each, each.split("/")[1])]
         if len(chosen) < len(datasets or ()):
             raise OpinexError(f"{self.name} runs on {', '.join(offered)}. Give --dataset one of these.")
         return replace(self, encoder=encoder or self.encoder, datasets=tuple(chosen) or self.datasets)
@@ -132,8 +130,7 @@ class Plan:
 def papers() -> dict[str, Paper]:
     """Each experiment's paper, by the experiment's name."""
     loaded = [
-        msgspec.toml.decode(path.read_bytes(), type=Paper)
-        for path in sorted(Path(__file__).parent.glob("*.toml"))
+        msgspec.toml.decode(path.read_bytes(), type=Paper) for path in sorted(Path(__file__).parent.glob("*.toml"))
     ]
     return {name: paper for paper in loaded for name in paper.experiments}
 

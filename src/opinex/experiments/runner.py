@@ -58,9 +58,7 @@ class Runner:
         predictor = Predictor(Bundle.open(folder), self.machine.get("threads"))
         main, *others = (
             [confident(found, predictor.manifest.threshold) for found in predictions]
-            for predictions in zip(
-                *predictor.stream_variants(test, [{}, *run.decodings.values()]), strict=True
-            )
+            for predictions in zip(*predictor.stream_variants(test, [{}, *run.decodings.values()]), strict=True)
         )
         scores = score(test, main)
         return {

@@ -61,13 +61,9 @@ def download(sources: list[Source], folder: Path, origin: str = ORIGIN) -> Itera
             downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
             pooch.retrieve(url, f"sha256:{source.sha256}", target.name, target.parent, downloader=downloader)
         except OSError as error:
-            raise OpinexError(
-                f"{url} could not be fetched into {target}: {error}. Check the network."
-            ) from None
+            raise OpinexError(f"{url} could not be fetched into {target}: {error}. Check the network.") from None
         except ValueError:
-            raise OpinexError(
-                f"{url} does not have its pinned SHA-256, and was discarded. Try again."
-            ) from None
+            raise OpinexError(f"{url} does not have its pinned SHA-256, and was discarded. Try again.") from None
         yield target
 
 

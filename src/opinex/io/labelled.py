@@ -69,9 +69,7 @@ def _records(lines: list[str], name: str) -> Iterator[tuple[str, Any]]:
             record, position = decoder.raw_decode(content, position)
         except (ValueError, RecursionError) as error:
             reason = getattr(error, "msg", "too deep or too large")
-            raise OpinexError(
-                f"{name}, {place}: this is not valid JSON ({reason}). Correct or remove it."
-            ) from None
+            raise OpinexError(f"{name}, {place}: this is not valid JSON ({reason}). Correct or remove it.") from None
         yield place, record
         position = gap.end() if (gap := _BETWEEN_RECORDS.match(content, position)) else position
     if in_array and not content.rstrip().endswith("]"):

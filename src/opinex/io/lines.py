@@ -41,16 +41,12 @@ def decoded_lines(
     try:
         text = io.TextIOWrapper(file, encoding=encoding, errors="surrogateescape", newline="")
     except LookupError:
-        raise OpinexError(
-            f"{encoding!r} is no text encoding. Common ones are utf-8, cp1252 and utf-16."
-        ) from None
+        raise OpinexError(f"{encoding!r} is no text encoding. Common ones are utf-8, cp1252 and utf-16.") from None
     number = 1
     try:
         while line := text.readline(MAX_LINE_CHARACTERS + 1):
             if len(line) > MAX_LINE_CHARACTERS:
-                raise OpinexError(
-                    f"{name}, line {number}: over {MAX_LINE_CHARACTERS:,} characters. Split it."
-                )
+                raise OpinexError(f"{name}, line {number}: over {MAX_LINE_CHARACTERS:,} characters. Split it.")
             if _NOT_TEXT.search(line):
                 raise UnicodeError
             yield line.removeprefix("\ufeff") if number == 1 else line

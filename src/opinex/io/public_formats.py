@@ -125,9 +125,7 @@ def memd_record(record: Any) -> Example:
     """An implicit opinion is no triplet."""
     parsed = msgspec.convert(record, _Memd)
     labels = [
-        (each.aspect.words, opinion, each.sentiment)
-        for each in parsed.quadruples
-        if (opinion := each.opinion.words)
+        (each.aspect.words, opinion, each.sentiment) for each in parsed.quadruples if (opinion := each.opinion.words)
     ]
     return _example(parsed.raw_words, labels, "term")
 
@@ -137,13 +135,10 @@ def _example(text: str, labels: _Labels, style: str, *, one_sentence: bool = Tru
 
     def span(indexes: WordRange) -> Span:
         if not 0 <= indexes[0] <= indexes[1] < len(words):
-            raise ValueError(
-                f"words {indexes[0]} to {indexes[1]} are no span of a text with {len(words)} words"
-            )
+            raise ValueError(f"words {indexes[0]} to {indexes[1]} are no span of a text with {len(words)} words")
         return span_over(indexes, words, text)
 
     triplets = tuple(
-        Triplet(aspect and span(aspect), span(opinion), sentiment_named(name))
-        for aspect, opinion, name in labels
+        Triplet(aspect and span(aspect), span(opinion), sentiment_named(name)) for aspect, opinion, name in labels
     )
     return Example(text, triplets, pretokenised=True, one_sentence=one_sentence, style=style)

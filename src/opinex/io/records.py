@@ -30,9 +30,7 @@ class _Record(msgspec.Struct):
 
 
 def json_line(record: dict[str, Any]) -> str:
-    return (
-        _ESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(record, ensure_ascii=False)) + "\n"
-    )
+    return _ESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(record, ensure_ascii=False)) + "\n"
 
 
 def example_of_record(record: Any) -> Example:

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from opinex.errors import OpinexError
-from opinex.io.output import replacing
+from opinex.io.output import write_text
 from opinex.text.segments import span_over, words_of, words_under
 from opinex.types import SENTIMENT_OF_TAG, Example, Triplet
 
@@ -52,11 +52,7 @@ def word_indexed(example: Example, triplets: Sequence[Triplet]) -> list[list[int
     words = words_of(example)
     return [
         [
-            *(
-                index
-                for span in (t.aspect, t.opinion)
-                for index in (span and words_under(span, words)) or _IMPLICIT
-            ),
+            *(index for span in (t.aspect, t.opinion) for index in (span and words_under(span, words)) or _IMPLICIT),
             _TAG_OF_SENTIMENT[t.sentiment],
         ]
         for t in triplets
@@ -65,12 +61,16 @@ def word_indexed(example: Example, triplets: Sequence[Triplet]) -> list[list[int
 
 def write_run_record(record: dict[str, Any], path: Path) -> None:
     """A line per key, so that the head of the file can be read by eye."""
-    lines = [
-        f"{json.dumps(key)}: {json.dumps(value, separators=(',', ':'))}" for key, value in record.items()
-    ]
+    lines = [f"{json.dumps(key)}: {json.dumps(value, separators=(',', ':'))}" for key, value in record.items()]
     path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as file:
-        file.write("{\n" + ",\n".join(lines) + "\n}\n")
+    write_text(path, ["{\n", ",\n".join(lines), "\n}\n"])
+
+
+def is_run_record(path: Path) -> bool:
+    try:
+        return path.is_file() and "predictions" in msgspec.json.decode(path.read_bytes(), type=dict[str, msgspec.Raw])
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return False
 
 
 def read_run_record(path: Path) -> RunRecord:

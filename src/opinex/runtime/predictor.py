@@ -43,9 +43,7 @@ class Predictor:
         def work(task: _Task) -> tuple[_Task, list[list[list[WordTriplet]]]]:
             run = _remembering(self._sessions) if len(schemes) > 1 else self._sessions
             batches = self._batches(task.windows)
-            return task, [
-                [found for batch in batches for found in scheme.predict(batch, run)] for scheme in schemes
-            ]
+            return task, [[found for batch in batches for found in scheme.predict(batch, run)] for scheme in schemes]
 
         windows: list[Window] = []
         answers: list[list[list[WordTriplet]]] = [[] for _ in schemes]

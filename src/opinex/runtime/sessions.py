@@ -27,8 +27,7 @@ class Sessions:
             except Exception as error:  # Its error classes have no narrower base.
                 raise damaged(bundle.folder, f"ONNX Runtime cannot load {path.name} ({error})") from None
         self._inputs = {
-            stage: [argument.name for argument in session.get_inputs()]
-            for stage, session in self._sessions.items()
+            stage: [argument.name for argument in session.get_inputs()] for stage, session in self._sessions.items()
         }
 
     def __call__(self, stage: str, arrays: Arrays) -> list[Array]:

@@ -57,6 +57,9 @@ class Scheme(ABC, Generic[OptionsT]):
         """The labelling styles that the model can be asked for; the first is its default."""
         return ()
 
+    def style_for(self, asked: str | None) -> str | None:
+        return asked if asked in self.styles else next(iter(self.styles), None)
+
     def varied(self, **changes: Any) -> "Scheme[OptionsT]":
         return type(self)(msgspec.structs.replace(self.options, **changes), self.tokenizer)
 
@@ -121,9 +124,6 @@ def without_conflicts(triplets: Iterable[WordTriplet]) -> list[WordTriplet]:
     """Keeps triplets greedily by confidence; one goes when both its spans overlap a kept one's."""
     kept: list[WordTriplet] = []
     for new in sorted(triplets, key=lambda triplet: -triplet.confidence):
-        if not any(
-            ranges_overlap(new.aspect, old.aspect) and ranges_overlap(new.opinion, old.opinion)
-            for old in kept
-        ):
+        if not any(ranges_overlap(new.aspect, old.aspect) and ranges_overlap(new.opinion, old.opinion) for old in kept):
             kept.append(new)
     return kept

@@ -109,9 +109,7 @@ class ComMrc(Scheme[ComMrcOptions]):
                 starts = _word_starts(window)
                 exists[row] = 1
                 aspects.append((row, starts[aspect[0]], starts[aspect[1] + 1] - 1))
-                opinions += [
-                    (row, starts[first], starts[last + 1] - 1) for _, (first, last), _, _ in triplets
-                ]
+                opinions += [(row, starts[first], starts[last + 1] - 1) for _, (first, last), _, _ in triplets]
                 sentiments.append(SENTIMENTS.index(triplets[0].sentiment))
         return {
             **self.inputs(asked),
@@ -130,9 +128,7 @@ class ComMrc(Scheme[ComMrcOptions]):
         for visible, (_, starts), (_, masked) in zip(arrays["attention_mask"], laid_out, asked, strict=True):
             for first, last in masked:
                 visible[starts[first] : starts[last + 1]] = 0
-        in_sentence = padded(
-            [[1] * window.piece_count + [0] * len(self.tokenizer.closing) for window, _ in asked]
-        )
+        in_sentence = padded([[1] * window.piece_count + [0] * len(self.tokenizer.closing) for window, _ in asked])
         return {**arrays, "token_type_ids": types, "in_sentence": in_sentence}
 
     def predict(self, windows: Sequence[Window], run: Run) -> list[list[WordTriplet]]:
@@ -190,25 +186,19 @@ class ComMrc(Scheme[ComMrcOptions]):
             outputs = run("read", self.inputs([(windows[index], masked) for index, masked in keys]))
             for key, aspect, opinion, sentiment, exists in zip(keys, *map(softmax, outputs), strict=True):
                 starts = np.array(_word_starts(windows[key[0]]))
-                boundaries = (
-                    np.stack([each[0, starts[:-1]], each[1, starts[1:] - 1]]) for each in (aspect, opinion)
-                )
+                boundaries = (np.stack([each[0, starts[:-1]], each[1, starts[1:] - 1]]) for each in (aspect, opinion))
                 readings[key] = _Reading(next(boundaries), next(boundaries), sentiment, float(exists[1]))
 
     def _opinions(self, boundaries: Array) -> dict[WordRange, float]:
         """Multi-span decoding: the best spans that neither overlap nor touch a better one."""
         kept: dict[WordRange, float] = {}
-        for (first, last), probability in self._ranked_spans(
-            boundaries, self.options.opinion_threshold, Masked()
-        ):
+        for (first, last), probability in self._ranked_spans(boundaries, self.options.opinion_threshold, Masked()):
             apart = not any(ranges_overlap((first - 1, last + 1), other) for other in kept)
             if apart and len(kept) < self.options.max_opinions:
                 kept[first, last] = probability
         return kept
 
-    def _ranked_spans(
-        self, boundaries: Array, threshold: float, masked: Masked
-    ) -> list[tuple[WordRange, float]]:
+    def _ranked_spans(self, boundaries: Array, threshold: float, masked: Masked) -> list[tuple[WordRange, float]]:
         """Spans of likely starts and ends, best first, with the geometric mean of the two probabilities."""
         count = max(_BEST_BOUNDARIES, self.options.max_opinions)
         firsts, lasts = np.argsort(-boundaries, kind="stable")[:, :count].tolist()
@@ -229,9 +219,7 @@ class ComMrc(Scheme[ComMrcOptions]):
             aspect = triplet.aspect
             if aspect and (aspect in groups or not any(ranges_overlap(aspect, other) for other in groups)):
                 group = groups.setdefault(aspect, [])
-                if len(group) < self.options.max_opinions and all(
-                    t.sentiment == triplet.sentiment for t in group
-                ):
+                if len(group) < self.options.max_opinions and all(t.sentiment == triplet.sentiment for t in group):
                     group.append(triplet)
         return dict(sorted(groups.items()))
 

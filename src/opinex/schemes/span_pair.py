@@ -77,9 +77,7 @@ class SpanPair(Scheme[SpanPairOptions]):
         labels[gold[:, 0], gold[:, 3], gold[:, 4] - gold[:, 3], OPINION] = 1
         return {**self._inputs(windows), "allowed": allowed, "span_labels": labels, "gold": gold}
 
-    def training_pairs(
-        self, logits: Array, allowed: Array, span_labels: Array, gold: Array
-    ) -> tuple[Array, Array]:
+    def training_pairs(self, logits: Array, allowed: Array, span_labels: Array, gold: Array) -> tuple[Array, Array]:
         """The best spans with the gold ones forced in, paired, and each pair's class."""
         pairs = self._pairs(np.where(span_labels > 0, np.inf, logits), allowed, -np.inf)
         classes = {tuple(pair): label for *pair, label in gold.tolist()}
@@ -107,8 +105,7 @@ class SpanPair(Scheme[SpanPairOptions]):
         rows, slot_pieces = [], []
         for window in windows:
             before, implicit = self.tokenizer.opening, 0
-            if self.styles:
-                style = window.style if window.style in self.styles else self.styles[0]
+            if style := self.style_for(window.style):
                 before, implicit = [*before, *self.tokenizer.word(style)], len(before)
             ids, starts = lay_out(before, window, self.tokenizer.closing)
             rows.append(ids)

@@ -51,9 +51,7 @@ def score(examples: Sequence[Example], predictions: Sequence[Sequence[Triplet]])
 def _add_text(scores: Scores, example: Example, gold: set[Triplet], predicted: set[Triplet]) -> None:
     exact = Counts.of(gold, predicted)
     scores.measures["triplet"] += exact
-    scores.measures["pair"] += Counts.of(
-        *({(t.aspect, t.opinion) for t in side} for side in (gold, predicted))
-    )
+    scores.measures["pair"] += Counts.of(*({(t.aspect, t.opinion) for t in side} for side in (gold, predicted)))
     scores.measures["overlap"] += Counts(_overlap_matches(gold, predicted), len(predicted), len(gold))
 
     aspects = min(len({triplet.aspect for triplet in gold}), 2)
@@ -62,9 +60,7 @@ def _add_text(scores: Scores, example: Example, gold: set[Triplet], predicted: s
 
     words = words_of(example)
     for role in ("aspect", "opinion"):
-        gold_terms, predicted_terms = (
-            {getattr(t, role) for t in side} - {None} for side in (gold, predicted)
-        )
+        gold_terms, predicted_terms = ({getattr(t, role) for t in side} - {None} for side in (gold, predicted))
         scores.measures[role] += Counts.of(gold_terms, predicted_terms)
         for term in gold_terms | predicted_terms:
             first, last = words_under(term, words) or (0, 0)

@@ -14,9 +14,7 @@ def confident(triplets: Iterable[Triplet], threshold: float) -> list[Triplet]:
     return [triplet for triplet in triplets if triplet.confidence >= threshold]
 
 
-def best_threshold(
-    examples: Sequence[Example], predictions: Sequence[Sequence[Triplet]]
-) -> tuple[float, float]:
+def best_threshold(examples: Sequence[Example], predictions: Sequence[Sequence[Triplet]]) -> tuple[float, float]:
     """The threshold with the best triplet F1, and that F1."""
 
     def f1_at(threshold: float) -> float:

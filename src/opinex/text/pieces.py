@@ -42,9 +42,7 @@ class PieceTokenizer:
         pair = self._tokenizer.encode("a", "b")
         specials: list[list[int]] = [[], [], []]
         slot = 0
-        for sequence, run in groupby(
-            zip(pair.sequence_ids, pair.ids, strict=True), key=lambda piece: piece[0]
-        ):
+        for sequence, run in groupby(zip(pair.sequence_ids, pair.ids, strict=True), key=lambda piece: piece[0]):
             if sequence is None:
                 specials[slot] = [piece for _, piece in run]
             else:

@@ -67,9 +67,7 @@ def with_gold(window: Window, triplets: Iterable[Triplet]) -> Window:
     return replace(window, gold=tuple(dict.fromkeys(gold)))
 
 
-def place_in_text(
-    text: str, windows: Iterable[Window], answers: Iterable[Sequence[WordTriplet]]
-) -> list[Triplet]:
+def place_in_text(text: str, windows: Iterable[Window], answers: Iterable[Sequence[WordTriplet]]) -> list[Triplet]:
     """The triplets of a text in reading order, from each window's answer."""
     placed: list[Triplet] = []
     previous: list[Triplet] = []

@@ -48,8 +48,6 @@ def epoch_batches(
     if settings.group_by_length:
         pool = size * _BATCHES_SORTED_TOGETHER
         for start in range(0, len(items), pool):
-            items[start : start + pool] = sorted(
-                items[start : start + pool], key=lambda item: item.window.piece_count
-            )
+            items[start : start + pool] = sorted(items[start : start + pool], key=lambda item: item.window.piece_count)
     batches = [items[start : start + size] for start in range(0, len(items), size)]
     return [batches[index] for index in random.permutation(len(batches))]

@@ -27,9 +27,7 @@ def load_encoder(name: str) -> tuple[PreTrainedModel, PieceTokenizer]:
             "Give a Hugging Face name (which needs the network once) or a folder with a model and its tokenizer."
         ) from None
     if encoder.config.is_encoder_decoder or encoder.num_parameters() > _MAX_PARAMETERS:
-        raise OpinexError(
-            f"{name} is no encoder of up to {_MAX_PARAMETERS:,} parameters. Choose one like BERT."
-        )
+        raise OpinexError(f"{name} is no encoder of up to {_MAX_PARAMETERS:,} parameters. Choose one like BERT.")
     return _without_pooler(encoder), PieceTokenizer(definition)
 
 

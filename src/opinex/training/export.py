@@ -81,9 +81,7 @@ def _trace(
             opset_version=_OPSET,
             input_names=list(inputs),
             output_names=list(named_outputs),
-            dynamic_axes={
-                name: list(range(tensor.dim())) for name, tensor in (inputs | named_outputs).items()
-            },
+            dynamic_axes={name: list(range(tensor.dim())) for name, tensor in (inputs | named_outputs).items()},
             # Together these keep the exporter from folding, merging and renaming weights.
             do_constant_folding=False,
             keep_initializers_as_inputs=True,
@@ -98,9 +96,7 @@ def _trace(
 def _save_quantised(model: onnx.ModelProto, path: Path) -> None:
     from onnxruntime.quantization import quantize_dynamic
 
-    large = {
-        w.name for w in model.graph.initializer if len(w.dims) == 2 and min(w.dims) >= _MIN_QUANTISED_SIDE
-    }
+    large = {w.name for w in model.graph.initializer if len(w.dims) == 2 and min(w.dims) >= _MIN_QUANTISED_SIDE}
     nodes = [
         node.name
         for node in model.graph.node

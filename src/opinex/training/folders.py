@@ -37,9 +37,7 @@ def write_folder(
     """A working model folder whose threshold and dev scores are still to be filled in."""
     folder.mkdir()
     export_graphs(network, sample, folder, quantise=settings.quantise)
-    config = {
-        key: value for key, value in network.encoder.config.to_dict().items() if not key.startswith("_")
-    }
+    config = {key: value for key, value in network.encoder.config.to_dict().items() if not key.startswith("_")}
     weight_map = msgspec.json.encode(_map_weights(network, folder))
     (folder / files.TOKENIZER).write_bytes(network.scheme.tokenizer.definition.encode())
     (folder / files.ENCODER_CONFIG).write_bytes(json.dumps(config, indent=2).encode())
@@ -63,9 +61,7 @@ def write_folder(
 
 def _map_weights(network: Network[Any], folder: Path) -> dict[str, _StoredWeight]:
     graph_of = {
-        tensor.name: path.name
-        for path in sorted(folder.glob("*.onnx"))
-        for tensor in onnx.load(path).graph.initializer
+        tensor.name: path.name for path in sorted(folder.glob("*.onnx")) for tensor in onnx.load(path).graph.initializer
     }
     stored = {}
     for name, _ in network.named_parameters():

@@ -95,9 +95,7 @@ class Loop:
         torch.manual_seed(int(random.integers(2**62)))
         loss = self.network.loss(self.network.scheme.batch(items, random), self.network.stage)
         if not math.isfinite(loss.item()):
-            raise OpinexError(
-                f"Training diverged at step {self.progress.step + 1}. Lower encoder_rate and head_rate."
-            )
+            raise OpinexError(f"Training diverged at step {self.progress.step + 1}. Lower encoder_rate and head_rate.")
         self._optimiser.step(loss, self.progress.step)
         self.progress.step += 1
         self.progress.epoch_loss += loss.item()
@@ -106,9 +104,7 @@ class Loop:
         progress = self.progress
         entry = {"epoch": epoch, "loss": progress.epoch_loss / self._epoch_steps}
         if epoch >= min(self.settings.score_from_epoch, self.settings.epochs):
-            _, entry["dev_f1"] = threshold_and_f1(
-                self.dev, predict_in_torch(self.network, self.dev), self.settings
-            )
+            _, entry["dev_f1"] = threshold_and_f1(self.dev, predict_in_torch(self.network, self.dev), self.settings)
             if entry["dev_f1"] >= progress.best_f1:
                 progress.best_epoch, progress.best_f1 = epoch, entry["dev_f1"]
                 self.workspace.save(_BEST, self.network.state_dict())

@@ -26,10 +26,7 @@ class Optimiser:
                 groups.setdefault((rate, decay), []).append(parameter)
         self._parameters = [parameter for group in groups.values() for parameter in group]
         self.adam = torch.optim.AdamW(
-            [
-                {"params": group, "peak": rate, "weight_decay": decay}
-                for (rate, decay), group in groups.items()
-            ],
+            [{"params": group, "peak": rate, "weight_decay": decay} for (rate, decay), group in groups.items()],
             eps=settings.adam_epsilon,
             fused=True,
         )
@@ -50,6 +47,4 @@ def rate_share(settings: TrainerSettings, step: int, total_steps: int) -> float:
     if step < warmup_steps:
         return (step + 1) / warmup_steps
     done = (step - warmup_steps) / (total_steps - warmup_steps)
-    return {"linear": 1 - done, "cosine": (1 + math.cos(math.pi * done)) / 2, "constant": 1.0}[
-        settings.schedule
-    ]
+    return {"linear": 1 - done, "cosine": (1 + math.cos(math.pi * done)) / 2, "constant": 1.0}[settings.schedule]

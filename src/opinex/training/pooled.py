@@ -82,9 +82,7 @@ def single_sentences(example: Example) -> Iterator[Example]:
                 opinion=_moved(triplet.opinion, start),
             )
             for triplet in example.triplets
-            if all(
-                start <= span.start and span.end <= end for span in (triplet.aspect, triplet.opinion) if span
-            )
+            if all(start <= span.start and span.end <= end for span in (triplet.aspect, triplet.opinion) if span)
         ]
         yield replace(example, text=example.text[start:end], triplets=tuple(inside), one_sentence=True)
 
@@ -98,8 +96,7 @@ def as_typed(example: Example) -> Example:
     offsets = words_of(example)
     words = [example.text[start:end] for start, end in offsets]
     spaced = [
-        word if not index or _JOINED_TO_PREVIOUS.fullmatch(word) else f" {word}"
-        for index, word in enumerate(words)
+        word if not index or _JOINED_TO_PREVIOUS.fullmatch(word) else f" {word}" for index, word in enumerate(words)
     ]
     text, ends = "".join(spaced), list(accumulate(map(len, spaced)))
 

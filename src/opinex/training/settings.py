@@ -66,11 +66,7 @@ class Settings:
         for key in values:
             if key not in known:
                 similar = get_close_matches(key, known, n=1)
-                fix = (
-                    f"Did you mean {similar[0]}?"
-                    if similar
-                    else f"Its settings are {', '.join(sorted(known))}."
-                )
+                fix = f"Did you mean {similar[0]}?" if similar else f"Its settings are {', '.join(sorted(known))}."
                 raise OpinexError(f"{arch} has no setting {key!r}. {fix}")
         own = {key: value for key, value in values.items() if key in options_type.__struct_fields__}
         try:
@@ -80,9 +76,7 @@ class Settings:
             )
         except msgspec.ValidationError as error:
             problem, _, key = str(error).partition(" - at `$.")
-            raise OpinexError(
-                f"The setting {key.rstrip('`')} is wrong: {problem}. See docs/training.md."
-            ) from None
+            raise OpinexError(f"The setting {key.rstrip('`')} is wrong: {problem}. See docs/training.md.") from None
 
     def to_dict(self) -> dict[str, Any]:
         return {**msgspec.to_builtins(self.trainer), **msgspec.to_builtins(self.options)}

@@ -66,9 +66,7 @@ def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
         windows, gold, unlearnable = training_windows(train, network.scheme)
         _report_gold(len(windows), gold, unlearnable)
 
-        bf16 = trainer.precision == "bf16" or (
-            trainer.precision == "auto" and hardware.bf16_is_faster(device)
-        )
+        bf16 = trainer.precision == "bf16" or (trainer.precision == "auto" and hardware.bf16_is_faster(device))
         identity = {**settings.recipe(), "the data": hashlib.sha256(ascii((train, dev)).encode()).hexdigest()}
         loop = Loop(network, windows, dev, trainer, workspace, Progress(identity, bf16))
         if workspace.has(CHECKPOINT):
@@ -77,9 +75,7 @@ def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
 
         log.info("Exporting epoch %d and scoring it on dev.", progress.best_epoch)
         sources = [*(job.start.manifest.training_data if job.start else ()), *job.sources]
-        bundle = write_folder(
-            network, _export_sample(network.scheme, windows), trainer, sources, workspace.model
-        )
+        bundle = write_folder(network, _export_sample(network.scheme, windows), trainer, sources, workspace.model)
         scores = set_thresholds(bundle, dev, trainer)
         record = {
             "arch": trainer.arch,
@@ -115,9 +111,7 @@ def _settings_of(job: Job, output: Path) -> Settings:
     fixed = {"arch": manifest.arch, "encoder": manifest.encoder}
     for key, value in fixed.items():
         if values.get(key, value) != value:
-            raise OpinexError(
-                f"The model in --from has the {key} {value}, which cannot change. Leave out --{key}."
-            )
+            raise OpinexError(f"The model in --from has the {key} {value}, which cannot change. Leave out --{key}.")
     return Settings.of({**manifest.options, **_INHERITED_RATES, **values, **fixed})
 
 
@@ -133,9 +127,7 @@ def _new_network(job: Job, settings: Settings) -> Network[Any]:
         try:
             network.load_state_dict(earlier.state_dict())
         except RuntimeError:
-            raise OpinexError(
-                "These settings change the shape of the model in --from. Leave them out."
-            ) from None
+            raise OpinexError("These settings change the shape of the model in --from. Leave them out.") from None
     use_quick_dropout(network)
     return network
 
@@ -146,9 +138,7 @@ def _hold_out(examples: Sequence[Example], seed: int) -> tuple[list[Example], li
         raise OpinexError(f"{len(texts)} texts are too few to hold a tenth out. Label more, or give --dev.")
     held = {texts[index] for index in np.random.default_rng(seed).permutation(len(texts))[::_HELD_OUT_SHARE]}
     log.info("No --dev was given: holding out %d of %d texts.", len(held), len(texts))
-    return [each for each in examples if each.text not in held], [
-        each for each in examples if each.text in held
-    ]
+    return [each for each in examples if each.text not in held], [each for each in examples if each.text in held]
 
 
 def _report_gold(sentences: int, gold: int, unlearnable: int) -> None:
@@ -167,9 +157,7 @@ def _report_gold(sentences: int, gold: int, unlearnable: int) -> None:
 
 def _export_sample(scheme: Scheme[Any], windows: Sequence[Window]) -> Arrays:
     """A batch with gold, to reach every stage, and with padding, so that no mask is traced away."""
-    labelled = max(
-        (window for window in windows if scheme.learnable(window)), key=lambda window: window.piece_count
-    )
+    labelled = max((window for window in windows if scheme.learnable(window)), key=lambda window: window.piece_count)
     one_word = Window(labelled.words[:1], labelled.pieces[:1], range(1))
     random = np.random.default_rng(0)
     return scheme.batch([scheme.items(window, random)[0] for window in (labelled, one_word)], random)

@@ -18,9 +18,7 @@ _BATCH_WINDOWS = 32
 def predict_in_torch(network: Network[Any], examples: Sequence[Example]) -> list[list[Triplet]]:
     network.eval()
     of_example = [list(windows_of(example, network.scheme.tokenizer)) for example in examples]
-    by_length = sorted(
-        (window for own in of_example for window in own), key=lambda window: window.piece_count
-    )
+    by_length = sorted((window for own in of_example for window in own), key=lambda window: window.piece_count)
     answers: dict[int, list[WordTriplet]] = {}
     for start in range(0, len(by_length), _BATCH_WINDOWS):
         batch = by_length[start : start + _BATCH_WINDOWS]
@@ -45,9 +43,7 @@ def set_thresholds(bundle: Bundle, dev: Sequence[Example], settings: TrainerSett
     grid = predictor.scheme.threshold_grid() if settings.tune_thresholds else [{}]
     trials = [
         (*threshold_and_f1(dev, predictions, settings), changes, predictions)
-        for changes, predictions in zip(
-            grid, zip(*predictor.stream_variants(dev, grid), strict=True), strict=True
-        )
+        for changes, predictions in zip(grid, zip(*predictor.stream_variants(dev, grid), strict=True), strict=True)
     ]
     threshold, _, changes, predictions = max(trials, key=lambda trial: trial[1])
     scores = score(dev, [confident(found, threshold) for found in predictions])

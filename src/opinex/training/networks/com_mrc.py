@@ -44,12 +44,8 @@ class ComMrcNetwork(Network[ComMrc]):
         super().__init__(encoder, scheme)
         size, options = self.hidden_size, scheme.options
         self.dropout = nn.Dropout(0.1)
-        self.aspect_map = (
-            nn.Linear(size, size, bias=False) if options.aspect_representation else nn.Identity()
-        )
-        self.opinion_map = (
-            nn.Linear(size, size, bias=False) if options.opinion_representation else nn.Identity()
-        )
+        self.aspect_map = nn.Linear(size, size, bias=False) if options.aspect_representation else nn.Identity()
+        self.opinion_map = nn.Linear(size, size, bias=False) if options.opinion_representation else nn.Identity()
         self.aspect_boundaries = nn.Linear(size, 2, bias=False)
         self.opinion_boundaries = nn.Linear(size, 2, bias=False)
         self.sentiment_attention = SentimentAttention(size) if options.sentiment_attention else None
@@ -58,11 +54,7 @@ class ComMrcNetwork(Network[ComMrc]):
 
     def segments(self, token_type_ids: Tensor) -> dict[str, Tensor]:
         """The query and the sentence are two segments, for the encoders that have any."""
-        return (
-            {"token_type_ids": token_type_ids}
-            if getattr(self.encoder.config, "type_vocab_size", 0) > 1
-            else {}
-        )
+        return {"token_type_ids": token_type_ids} if getattr(self.encoder.config, "type_vocab_size", 0) > 1 else {}
 
     def read(
         self, input_ids: Tensor, attention_mask: Tensor, token_type_ids: Tensor, in_sentence: Tensor
@@ -79,11 +71,7 @@ class ComMrcNetwork(Network[ComMrc]):
 
         with self.fast_arithmetic():
             aspect, opinion = self.aspect_map(context), self.opinion_map(context)
-            fused = (
-                self.sentiment_attention(context, aspect, opinion, outside)
-                if self.sentiment_attention
-                else context
-            )
+            fused = self.sentiment_attention(context, aspect, opinion, outside) if self.sentiment_attention else context
         evidence = hidden[:, 0]
         if self.scheme.options.existence_concatenation:
             evidence = torch.cat([evidence, pooled(opinion), pooled(aspect)], dim=-1)

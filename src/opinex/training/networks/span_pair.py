@@ -45,9 +45,7 @@ class SpanPairNetwork(Network[SpanPair]):
         return self.pair_features(slots), self.span_classifier(functional.gelu(spans))
 
     def pairs(self, features: Tensor, pairs: Tensor) -> tuple[Tensor]:
-        row, aspect_first, aspect_last, opinion_first, opinion_last = (
-            pairs[:, column] for column in range(5)
-        )
+        row, aspect_first, aspect_last, opinion_first, opinion_last = (pairs[:, column] for column in range(5))
         parts = features.split(self.scheme.options.head_size, dim=-1)
         base = row * features.size(1)
         aspect = _span_vectors(*parts[:3], first=base + aspect_first, last=base + aspect_last)

@@ -1,0 +1,3 @@
+from opinex.cli import main
+
+main()

@@ -1,0 +1,59 @@
+"""The `opinex` command. Each command's module parses, calls and prints, and imports what is slow late."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from opinex.cli import attention, data, evaluate, extract, reproduce, train
+from opinex.cli.terminal import log_to_stderr, say
+from opinex.errors import OpinexError
+
+# What a shell reports for a program that a closed pipe has ended.
+_CLOSED_PIPE = 141
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (extract.extract, train.train, evaluate.evaluate, reproduce.reproduce, attention.attention):
+    app.command(no_args_is_help=command not in (extract.extract, reproduce.reproduce))(command)
+app.add_typer(data.app, name="data")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        from opinex.bundle import BUNDLED, read_manifest
+
+        print(f"opinex {version('opinex')}, model {read_manifest(BUNDLED).name}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Name the package and its model."),
+    ] = False,
+) -> None:
+    """Reads reviews and returns what was talked about, what was said of it and whether that is good."""
+
+
+def main() -> None:
+    log_to_stderr()
+    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        try:
+            app(prog_name="opinex")
+        finally:
+            sys.stdout.flush()
+    except OpinexError as error:
+        say(f"error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        # Python flushes standard output once more as it exits, which would fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            sys.exit(_CLOSED_PIPE)
+        say(f"error: {error.filename or 'writing the output'}: {error.strerror or error}. Mend that and run it again.")
+        sys.exit(1)

@@ -1,0 +1,38 @@
+"""The arguments and options that several commands share."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from opinex.io.tables import TextFormat
+from opinex.runtime.workers import MAX_THREADS
+
+Export = Annotated[
+    Path | None,
+    Argument(
+        metavar="[FILE]",
+        help="CSV, TSV, XLSX, Parquet, JSON, JSON Lines or text, also gzipped; - is standard input.",
+    ),
+]
+Columns = Annotated[
+    list[str] | None,
+    Option("--column", help="The text column, in any letter case. Repeat it to read several."),
+]
+Encoding = Annotated[str | None, Option(help="The file's encoding, such as cp1252 or utf-16.  [default: UTF-8]")]
+Sheet = Annotated[str | None, Option(help="The sheet of a workbook, by name or number.")]
+Format = Annotated[TextFormat | None, Option("--format", help="How to read a text file whose name does not say.")]
+Model = Annotated[str | None, Option(metavar="DIR", help="A model folder.  [default: the bundled model]")]
+Threads = Annotated[int | None, Option(min=1, max=MAX_THREADS, help="How many cores to use.  [default: all]")]
+MinConfidence = Annotated[
+    float | None,
+    Option(min=0, max=1, help="Keep triplets from this confidence up.  [default: the model's own]"),
+]
+Style = Annotated[str | None, Option(help="The labelling style: phrase, word or term for the bundled model.")]
+Device = Annotated[str | None, Option(help="The torch device, such as cuda.  [default: cpu]")]
+
+
+def command_line() -> str:
+    return shlex.join(["opinex", *sys.argv[1:]])

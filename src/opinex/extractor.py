@@ -1,0 +1,90 @@
+"""The public object: texts in, triplets out."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from opinex.bundle import Bundle, model_folder
+from opinex.errors import OpinexError
+from opinex.runtime.predictor import Predictor
+from opinex.runtime.workers import MAX_THREADS
+from opinex.scoring.threshold import confident
+from opinex.types import MAX_TEXT_CHARACTERS, Example, Triplet
+
+
+class Extractor:
+    """A loaded model. A text's triplets never depend on the other texts or on the thread count."""
+
+    def __init__(
+        self,
+        model: str | Path | None = None,
+        *,
+        threads: int | None = None,
+        min_confidence: float | None = None,
+        style: str | None = None,
+    ) -> None:
+        if threads is not None and not 1 <= threads <= MAX_THREADS:
+            raise OpinexError(f"The number of threads must be from 1 to {MAX_THREADS}, not {threads}.")
+        if min_confidence is not None and not 0 <= min_confidence <= 1:
+            raise OpinexError(f"The minimum confidence must be from 0 to 1, not {min_confidence}.")
+        self._predictor = Predictor(Bundle.open(model_folder(model)), threads)
+        self._threshold = self._predictor.manifest.threshold if min_confidence is None else min_confidence
+        self._style = style
+        styles = self._predictor.scheme.styles
+        if style is not None and style not in styles:
+            fix = (
+                f"Choose one of {', '.join(styles)}." if styles else "It was trained in one style; leave the style out."
+            )
+            raise OpinexError(f"The model {self.name} has no style {style!r}. {fix}")
+
+    @property
+    def name(self) -> str:
+        """The model's name, as it stands in result records."""
+        return self._predictor.manifest.name
+
+    def extract(self, text: str) -> list[Triplet]:
+        """The triplets of one text, in reading order."""
+        return self.extract_many([text])[0]
+
+    def extract_many(self, texts: Iterable[str]) -> list[list[Triplet]]:
+        """One result per text, in order."""
+        return list(self.stream(texts))
+
+    def stream(self, texts: Iterable[str]) -> Iterator[list[Triplet]]:
+        """One result per text, in order, reading only a few texts ahead."""
+        if isinstance(texts, str):
+            raise TypeError("Expected several texts, but got one string. Use extract(text), or pass [text].")
+        return self._stream_examples(map(_example, texts))
+
+    def _stream_examples(self, examples: Iterable[Example]) -> Iterator[list[Triplet]]:
+        styled = (replace(example, style=self._style or example.style) for example in examples)
+        return (confident(found, self._threshold) for found in self._predictor.stream(styled))
+
+    def _signature(self, example: Example) -> str:
+        """What, beside the scorer, decides a score on examples like this one."""
+        style = self._predictor.scheme.style_for(self._style or example.style)
+        words = "given" if example.pretokenised else "own"
+        return f"model:{self.name}|threshold:{self._threshold}|style:{style or 'none'}|words:{words}"
+
+
+def _example(text: str) -> Example:
+    if not isinstance(text, str):
+        raise TypeError(f"A text must be a string, not {type(text).__name__}. Pass '' for a missing one.")
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise OpinexError(f"A text has {len(text):,} characters; the limit is {MAX_TEXT_CHARACTERS:,}. Split it.")
+    return Example(text)
+
+
+def load(
+    model: str | Path | None = None,
+    *,
+    threads: int | None = None,
+    min_confidence: float | None = None,
+    style: str | None = None,
+) -> Extractor:
+    """Loads the bundled model, or a folder that `opinex train` wrote.
+
+    `threads` defaults to every core, and `min_confidence` to the threshold that was chosen on dev data.
+    `style` picks among the labelling styles of a model that has several.
+    """
+    return Extractor(model, threads=threads, min_confidence=min_confidence, style=style)

@@ -1,0 +1,97 @@
+"""Opens any ordinary export as rows of named cells. The content decides the format before the name does."""
+
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import BinaryIO, Literal, cast
+
+from opinex.errors import OpinexError
+from opinex.io.lines import DEFAULT_ENCODING, STDIN, decoded_lines, name_of, open_bytes
+from opinex.io.tables.base import Cells, Table
+from opinex.io.tables.delimited import delimited_table, looks_delimited
+from opinex.io.tables.json_files import json_table
+from opinex.io.tables.workbooks import parquet_table, workbook_table
+
+TextFormat = Literal["csv", "json", "text"]
+
+_GZIP, _PARQUET, _WORKBOOKS = b"\x1f\x8b", b"PAR1", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_FORMAT_OF_SUFFIX: dict[str, TextFormat] = {
+    **dict.fromkeys((".csv", ".tsv", ".tab", ".psv"), "csv"),
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
+}
+_JSON_OPENING = re.compile(r'\s*(\{\s*("|$)|\[\s*(\{|"|$))')
+_ENCODING_FIX = "Name its encoding: --encoding cp1252 for Excel's CSV, --encoding utf-16 for its Unicode text."
+_HEAD_LINES = 20
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the user said about a file. `columns` also helps to find the header."""
+
+    columns: Sequence[str] = ()
+    encoding: str = DEFAULT_ENCODING
+    sheet: str | None = None
+    format: TextFormat | None = None
+
+
+@contextmanager
+def open_table(path: Path, reading: Reading) -> Iterator[Table]:
+    name = name_of(path)
+    with open_bytes(path) as file:
+        try:
+            content = cast(BinaryIO, gzip.GzipFile(fileobj=file)) if _magic(file).startswith(_GZIP) else file
+            table = _table(content, path, reading)
+            size = path.stat().st_size if path != STDIN and path.is_file() else 0
+            yield (replace(table, share_read=lambda: file.tell() / size) if size and not table.share_read else table)
+        except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+            raise OpinexError(f"{name} is a damaged gzip file ({error}). Copy the whole file again.") from None
+
+
+def _magic(file: BinaryIO) -> bytes:
+    return cast(io.BufferedReader, file).peek(4)[:4]
+
+
+def _table(file: BinaryIO, path: Path, reading: Reading) -> Table:
+    name, magic = name_of(path), _magic(file)
+    if magic in _WORKBOOKS:
+        return workbook_table(file, name, reading.sheet, reading.columns)
+    if reading.sheet:
+        raise OpinexError(f"{name} is no workbook, so it has no sheets. Leave out --sheet.")
+    if magic == _PARQUET:
+        return parquet_table(file if file.seekable() else io.BytesIO(file.read()), name)
+    lines = decoded_lines(file, name, reading.encoding, _ENCODING_FIX)
+    # A pipe may never bring more than its first line, and its results are awaited.
+    head = _head(lines, _HEAD_LINES if path.is_file() and path != STDIN else 1)
+    text_format = reading.format or _text_format(path, head, reading)
+    lines = chain(head, lines)
+    if text_format == "json":
+        return json_table(lines, name)
+    if text_format == "csv":
+        return delimited_table(lines, name, reading.columns)
+    rows = (Cells(f"line {n}", {"text": line.rstrip("\r\n")}) for n, line in enumerate(lines, 1) if line.strip())
+    return Table(name, ["text"], rows)
+
+
+def _head(lines: Iterator[str], count: int) -> list[str]:
+    """The first `count` lines from the first that is not blank, with the blank ones before it."""
+    head = []
+    for line in lines:
+        head.append(line)
+        if line.strip():
+            break
+    return [*head, *islice(lines, count - 1)]
+
+
+def _text_format(path: Path, head: list[str], reading: Reading) -> TextFormat:
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix in _FORMAT_OF_SUFFIX:
+        return _FORMAT_OF_SUFFIX[suffix]
+    if _JSON_OPENING.match("".join(head)):
+        return "json"
+    return "csv" if reading.columns or looks_delimited(head) else "text"

@@ -1,0 +1,98 @@
+"""The binary formats: workbooks, which are read whole, and Parquet, which streams."""
+
+import io
+import zipfile
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, BinaryIO
+
+from opinex.errors import OpinexError
+from opinex.io.tables.base import Cells, Table, distinct_names, plain
+from opinex.io.tables.header import GridRow, table_of_grid
+from opinex.io.tables.names import comparable, listed
+
+MAX_UNPACKED_BYTES = 4 * 2**30
+_PARQUET_BATCH_ROWS = 512
+
+
+def workbook_table(file: BinaryIO, name: str, sheet: str | None, wanted: Sequence[str]) -> Table:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    content = io.BytesIO(file.read())
+    try:
+        if (
+            zipfile.is_zipfile(content)
+            and sum(part.file_size for part in zipfile.ZipFile(content).infolist()) > MAX_UNPACKED_BYTES
+        ):
+            raise OpinexError(f"{name} unpacks to over {MAX_UNPACKED_BYTES >> 30} GiB. Save it as CSV.")
+        content.seek(0)
+        workbook = CalamineWorkbook.from_filelike(content)
+        if sheet:
+            names = [_sheet_named(sheet, workbook.sheet_names, name)]
+        else:
+            names = [each.name for each in workbook.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
+        sheets = [each for each in map(workbook.get_sheet_by_name, names) if each.height]
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise OpinexError(
+            f"{name} cannot be opened as a workbook ({error}). Unpack it if it is an archive, or save it again "
+            "as XLSX without a password."
+        ) from None
+    if len(sheets) > 1:
+        raise OpinexError(f"{name} has several sheets. Give --sheet one of: {listed([each.name for each in sheets])}.")
+    if not sheets:
+        return Table(name, [], iter(()))
+    chosen, done = sheets[0], 0
+
+    def grid() -> Iterator[GridRow]:
+        nonlocal done
+        for done, cells in enumerate(chosen.iter_rows(), 1):
+            yield GridRow(f"row {done}", [_cell(value) for value in cells])
+
+    return replace(table_of_grid(grid(), name, wanted), share_read=lambda: done / (chosen.total_height + 1))
+
+
+def _sheet_named(wanted: str, sheets: list[str], name: str) -> str:
+    for sheet in sheets:
+        if comparable(sheet) == comparable(wanted):
+            return sheet
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(sheets):
+        return sheets[int(wanted) - 1]
+    raise OpinexError(f"{name} has no sheet {wanted!r}. Give --sheet one of: {listed(sheets)}.")
+
+
+def _cell(value: Any) -> Any:
+    # A workbook stores the 5 that was typed as 5.0.
+    return int(value) if isinstance(value, float) and value.is_integer() else plain(value)
+
+
+def parquet_table(file: BinaryIO, name: str) -> Table:
+    from pyarrow import ArrowException, parquet
+
+    def unreadable(error: Exception) -> OpinexError:
+        return OpinexError(f"{name} cannot be read as Parquet ({str(error).strip()}). Copy the whole file again.")
+
+    try:
+        reader = parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
+    except (ArrowException, OSError) as error:
+        raise unreadable(error) from None
+    columns, done = distinct_names(reader.schema_arrow.names), 0
+
+    def rows() -> Iterator[Cells]:
+        nonlocal done
+        try:
+            for batch in reader.iter_batches(_PARQUET_BATCH_ROWS, use_threads=False):
+                for values in zip(*map(_python_values, batch.columns), strict=True):
+                    done += 1
+                    yield Cells(f"row {done}", dict(zip(columns, map(plain, values), strict=True)))
+        except (ArrowException, OSError) as error:
+            raise unreadable(error) from None
+
+    return Table(name, columns, rows(), lambda: done / max(reader.metadata.num_rows, 1))
+
+
+def _python_values(column: Any) -> list[Any]:
+    try:
+        return list(column.to_pylist())
+    except (ValueError, OverflowError):
+        # Python's times have no nanoseconds.
+        return list(column.cast("string").to_pylist())
