@@ -1,10 +1,12 @@
 """AdamW with its rate schedule."""
 
 import math
+import re
 from typing import Any
 
 import torch
 from torch import Tensor
+from transformers import PreTrainedModel
 
 from opinex.training.networks.base import Network
 from opinex.training.settings import TrainerSettings
@@ -15,8 +17,7 @@ _SMALL_HIDDEN_SIZE = 384
 class Optimiser:
     def __init__(self, network: Network[Any], settings: TrainerSettings, total_steps: int) -> None:
         self._settings, self._total_steps = settings, total_steps
-        if settings.freeze_embeddings:
-            network.encoder.get_input_embeddings().requires_grad_(False)
+        _freeze(network.encoder, settings)
         encoder_rate = settings.encoder_rate or (2e-4 if network.hidden_size <= _SMALL_HIDDEN_SIZE else 5e-5)
         groups: dict[tuple[float, float], list[Tensor]] = {}
         for name, parameter in network.named_parameters():
@@ -39,6 +40,16 @@ class Optimiser:
             group["lr"] = group["peak"] * rate_share(self._settings, step, self._total_steps)
         self.adam.step()
         self.adam.zero_grad()
+
+
+def _freeze(encoder: PreTrainedModel, settings: TrainerSettings) -> None:
+    if settings.freeze_embeddings:
+        encoder.get_input_embeddings().requires_grad_(False)
+    if settings.frozen_layers:
+        for name, parameter in encoder.named_parameters():
+            layer = re.search(r"\blayers?\.(\d+)\.", name)
+            if name.startswith("embeddings.") or (layer and int(layer[1]) < settings.frozen_layers):
+                parameter.requires_grad_(False)
 
 
 def rate_share(settings: TrainerSettings, step: int, total_steps: int) -> float:

@@ -39,6 +39,7 @@ class TrainerSettings(msgspec.Struct, frozen=True):
     adam_epsilon: _Rate = 1e-8
     clip: Annotated[float, Meta(ge=0)] = 1.0
     freeze_embeddings: bool = True
+    frozen_layers: Annotated[int, Meta(ge=0)] = 0
     tune_thresholds: bool = True
     quantise: bool = False
     checkpoint_seconds: Annotated[float, Meta(ge=0)] = 120

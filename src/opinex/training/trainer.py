@@ -129,6 +129,9 @@ def _new_network(job: Job, settings: Settings) -> Network[Any]:
         except RuntimeError:
             raise OpinexError("These settings change the shape of the model in --from. Leave them out.") from None
     use_quick_dropout(network)
+    if settings.trainer.device == "cpu":
+        # With dropout, torch's fused attention falls back to a slower fp32 path there.
+        network.encoder.set_attn_implementation("eager")
     return network
 
 
