@@ -8,10 +8,11 @@ from opinex.bundle import MANIFEST, TOKENIZER, Bundle, damaged
 from opinex.errors import OpinexError
 from opinex.schemes.base import Scheme
 from opinex.schemes.com_mrc import ComMrc
+from opinex.schemes.sbn import Sbn
 from opinex.schemes.span_pair import SpanPair
 from opinex.text.pieces import PieceTokenizer
 
-SCHEMES: dict[str, type[Scheme[Any]]] = {"span-pair": SpanPair, "com-mrc": ComMrc}
+SCHEMES: dict[str, type[Scheme[Any]]] = {"span-pair": SpanPair, "com-mrc": ComMrc, "sbn": Sbn}
 
 
 def scheme_of(bundle: Bundle) -> Scheme[Any]:

@@ -19,6 +19,7 @@ Arrays = dict[str, Array]
 Run = Callable[[str, Arrays], Sequence[Array]]
 """Runs one named stage of a network, on torch or on ONNX Runtime."""
 
+ASPECT, OPINION = 0, 1
 # Decoders report nothing below this; the model's own threshold is applied afterwards.
 CONFIDENCE_FLOOR = 0.05
 

@@ -86,7 +86,12 @@ class ComMrc(Scheme[ComMrcOptions]):
         return [{"aspect_threshold": aspect, "opinion_threshold": opinion} for aspect, opinion in grid]
 
     def learnable(self, window: Window) -> list[WordTriplet]:
-        return [triplet for triplets in self._by_aspect(window).values() for triplet in triplets]
+        # Once an aspect is masked, no later one can take any of its words.
+        reachable: dict[WordRange, list[WordTriplet]] = {}
+        for aspect, triplets in self._by_aspect(window).items():
+            if not any(ranges_overlap(aspect, earlier) for earlier in reachable):
+                reachable[aspect] = triplets
+        return [triplet for triplets in reachable.values() for triplet in triplets]
 
     def items(self, window: Window, random: np.random.Generator) -> list[Item]:
         aspects = list(self._by_aspect(window))
@@ -216,9 +221,8 @@ class ComMrc(Scheme[ComMrcOptions]):
         """Explicit aspects from left to right, each with one sentiment and its first opinions."""
         groups: dict[WordRange, list[WordTriplet]] = {}
         for triplet in window.gold:
-            aspect = triplet.aspect
-            if aspect and (aspect in groups or not any(ranges_overlap(aspect, other) for other in groups)):
-                group = groups.setdefault(aspect, [])
+            if triplet.aspect:
+                group = groups.setdefault(triplet.aspect, [])
                 if len(group) < self.options.max_opinions and all(t.sentiment == triplet.sentiment for t in group):
                     group.append(triplet)
         return dict(sorted(groups.items()))

@@ -12,7 +12,9 @@ import numpy as np
 from msgspec import Meta
 
 from opinex.schemes.base import (
+    ASPECT,
     CONFIDENCE_FLOOR,
+    OPINION,
     Array,
     Arrays,
     Item,
@@ -30,7 +32,6 @@ from opinex.schemes.base import (
 from opinex.text.windows import Window
 from opinex.types import SENTIMENTS, WordRange, WordTriplet
 
-ASPECT, OPINION = 0, 1
 # A span under about 1 % is never paired at inference; most plain sentences then skip the second stage.
 _MIN_SPAN_LOGIT = -4.6
 _WORDS_PER_CANDIDATE = 3

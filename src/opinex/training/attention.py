@@ -43,7 +43,7 @@ def attention_figure(bundle: Bundle, text: str, layer: int | None, head: int | N
     layer = layer or config.num_hidden_layers
     if layer > config.num_hidden_layers or (head or 0) > config.num_attention_heads:
         raise OpinexError(
-            f"The encoder has {config.num_hidden_layers} layers of {config.num_attention_heads} heads. Choose among these."
+            f"The encoder has {config.num_hidden_layers} layers of {config.num_attention_heads} heads. Choose one."
         )
     windows = list(windows_of(Example(text, one_sentence=True), network.scheme.tokenizer))
     if len(windows) != 1:

@@ -45,7 +45,7 @@ class TrainerSettings(msgspec.Struct, frozen=True):
     checkpoint_seconds: Annotated[float, Meta(ge=0)] = 120
 
 
-_DEFAULTS_OF_ARCH: dict[str, dict[str, Any]] = {"com-mrc": {"head_rate": 2e-4}}
+_DEFAULTS_OF_ARCH: dict[str, dict[str, Any]] = {"com-mrc": {"head_rate": 2e-4}, "sbn": {"head_rate": 5e-4}}
 # A run may go on under other values of these.
 _MACHINE_SETTINGS = ("device", "threads", "checkpoint_seconds")
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -53,7 +53,7 @@ def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
     settings = _settings_of(job, output)
     trainer = settings.trainer
     device = hardware.device_named(trainer.device)
-    train, dev = (job.train, job.dev) if job.dev else _hold_out(job.train, trainer.seed)
+    train, dev = _split(job, trainer.seed)
     workspace = Workspace(output)
     with workspace.claimed():
         if workspace.has(CHECKPOINT) and not resume:
@@ -98,9 +98,31 @@ def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
             "settings": settings.recipe(),
             "history": progress.history,
         }
-        (workspace.model / RUN_RECORD).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
+        _write_record(record, workspace)
         workspace.publish()
     return record
+
+
+def write_quantised(original: Path, job: Job, output: Path) -> float:
+    """An int8 copy of a model that `job` trained, with thresholds of its own. Returns its F1 on dev."""
+    source = Bundle.open(original)
+    settings = _settings_of(replace(job, start=source, settings={**job.settings, "quantise": True}), output).trainer
+    network = read_network(source)
+    train, dev = _split(job, settings.seed)
+    sample = _export_sample(network.scheme, training_windows(train, network.scheme).windows)
+    workspace = Workspace(output)
+    with workspace.claimed():
+        bundle = write_folder(network, sample, settings, source.manifest.training_data, workspace.model)
+        f1 = set_thresholds(bundle, dev, settings).measures["triplet"].f1
+        record = json.loads((original / RUN_RECORD).read_bytes())
+        thresholds = {**record["thresholds"], "confidence": bundle.manifest.threshold}
+        _write_record({**record, "dev_f1": f1, "thresholds": thresholds, "fp32_dev_f1": record["dev_f1"]}, workspace)
+        workspace.publish()
+    return f1
+
+
+def _write_record(record: dict[str, Any], workspace: Workspace) -> None:
+    (workspace.model / RUN_RECORD).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
 
 
 def _settings_of(job: Job, output: Path) -> Settings:
@@ -135,7 +157,11 @@ def _new_network(job: Job, settings: Settings) -> Network[Any]:
     return network
 
 
-def _hold_out(examples: Sequence[Example], seed: int) -> tuple[list[Example], list[Example]]:
+def _split(job: Job, seed: int) -> tuple[Sequence[Example], Sequence[Example]]:
+    """Train and dev. Without a dev set, some texts are held out."""
+    examples = job.train
+    if job.dev:
+        return examples, job.dev
     texts = sorted({example.text for example in examples if example.text.strip()})
     if len(texts) < _HELD_OUT_SHARE:
         raise OpinexError(f"{len(texts)} texts are too few to hold a tenth out. Label more, or give --dev.")

@@ -54,14 +54,3 @@ class Network(nn.Module, Generic[SchemeT]):
         with self.fast_arithmetic():
             hidden: Tensor = self.encoder(input_ids=input_ids, attention_mask=attention_mask, **more)[0]
         return hidden.float()
-
-
-def gather_positions(values: Tensor, positions: Tensor) -> Tensor:
-    """`values[row, positions[row]]` for each row."""
-    return values.gather(1, positions.unsqueeze(-1).expand(-1, -1, values.size(-1)))
-
-
-def ahead(values: Tensor, steps: int) -> Tensor:
-    """At each position of axis 1, the value `steps` further on; past the end, the last one."""
-    length = values.size(1)
-    return values.index_select(1, (torch.arange(length, device=values.device) + steps).clamp(max=length - 1))

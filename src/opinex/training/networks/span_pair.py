@@ -7,13 +7,12 @@ from transformers import PreTrainedModel
 
 from opinex.schemes.base import Arrays
 from opinex.schemes.span_pair import SpanPair
-from opinex.text.windows import WINDOW_PIECES
-from opinex.training.networks.base import Network, Stage, ahead, gather_positions
+from opinex.training.networks.base import Network, Stage
+from opinex.training.networks.pooling import ahead, at, range_max, range_mean
 
 _MAX_DISTANCE = 16
 # Start, end and mean for the aspect; the same for the opinion; and the words between them.
 _PAIR_FEATURES = 7
-_RANGE_LEVELS = WINDOW_PIECES.bit_length()
 
 
 class SpanPairNetwork(Network[SpanPair]):
@@ -34,7 +33,8 @@ class SpanPairNetwork(Network[SpanPair]):
 
     def spans(self, input_ids: Tensor, attention_mask: Tensor, slot_pieces: Tensor) -> tuple[Tensor, Tensor]:
         """Each slot's features for the pair stage, and each span's aspect and opinion logits."""
-        slots = self.dropout(gather_positions(self.encode(input_ids, attention_mask), slot_pieces))
+        hidden = self.encode(input_ids, attention_mask)
+        slots = self.dropout(hidden.gather(1, slot_pieces.unsqueeze(-1).expand(-1, -1, self.hidden_size)))
         size = self.scheme.options.head_size
         start, end, inside = self.span_features(slots).split(size, dim=-1)
         pooled, by_width = inside, [end + inside]
@@ -53,7 +53,7 @@ class SpanPairNetwork(Network[SpanPair]):
 
         implicit = aspect_first == 0
         first = torch.where(implicit, opinion_first, torch.minimum(aspect_first, opinion_first))
-        between = _range_max(parts[6], base + first, base + torch.maximum(aspect_last, opinion_last))
+        between = range_max(parts[6], base + first, base + torch.maximum(aspect_last, opinion_last))
         gap = (opinion_first - aspect_last).clamp(min=0) - (aspect_first - opinion_last).clamp(min=0)
         distance = torch.where(
             implicit, 2 * _MAX_DISTANCE + 1, gap.clamp(-_MAX_DISTANCE, _MAX_DISTANCE) + _MAX_DISTANCE
@@ -79,23 +79,5 @@ class SpanPairNetwork(Network[SpanPair]):
         return (span_loss + pair_loss) / len(logits)
 
 
-def _rows(values: Tensor, indexes: Tensor) -> Tensor:
-    return values.reshape(-1, values.size(-1)).index_select(0, indexes)
-
-
 def _span_vectors(start: Tensor, end: Tensor, inside: Tensor, *, first: Tensor, last: Tensor) -> Tensor:
-    totals = inside.cumsum(dim=1)
-    mean = (_rows(totals, last) - _rows(totals - inside, first)) / (last - first + 1).unsqueeze(-1)
-    return functional.gelu(_rows(start, first) + _rows(end, last) + mean)
-
-
-def _range_max(values: Tensor, first: Tensor, last: Tensor) -> Tensor:
-    """The maximum over each range of slots, as that of two blocks of 2^level slots that cover it."""
-    blocks = [values]
-    level, block_size = torch.zeros_like(first), torch.ones_like(first)
-    for power in range(1, _RANGE_LEVELS):
-        blocks.append(torch.maximum(blocks[-1], ahead(blocks[-1], 2 ** (power - 1))))
-        fits = (last - first + 1 >= 2**power).long()
-        level, block_size = level + fits, block_size * (1 + fits)
-    table, base = torch.stack(blocks), level * values.size(0) * values.size(1)
-    return torch.maximum(_rows(table, base + first), _rows(table, base + last - block_size + 1))
+    return functional.gelu(at(start, first) + at(end, last) + range_mean(inside, first, last))

@@ -1,0 +1,88 @@
+from functools import cache
+
+import pytest
+from hypothesis import settings
+from support import EXAMPLES, OVERFITTING, V2_LINES, written
+
+import opinex
+from opinex.bundle import BUNDLED, TOKENIZER
+from opinex.text.pieces import PieceTokenizer
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+TINY = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+
+
+@pytest.fixture(scope="session")
+def extractor():
+    return opinex.load()
+
+
+@pytest.fixture(scope="session")
+def tokenizer():
+    return PieceTokenizer((BUNDLED / TOKENIZER).read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+def labels(tmp_path):
+    return written(tmp_path / "labels.txt", "\n".join(V2_LINES))
+
+
+def _save_encoder(folder, model_type, backend, **config):
+    import torch
+    from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast
+
+    torch.manual_seed(0)
+    torch.set_num_threads(1)
+    shape = AutoConfig.for_model(model_type, vocab_size=backend.get_vocab_size(), initializer_range=0.1, **TINY, **config)
+    AutoModel.from_config(shape).save_pretrained(folder)
+    PreTrainedTokenizerFast(tokenizer_object=backend).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    """An untrained BERT with the real vocabulary, so that no test needs the network."""
+    from tokenizers import Tokenizer
+
+    return _save_encoder(tmp_path_factory.mktemp("bert"), "bert", Tokenizer.from_file(str(BUNDLED / TOKENIZER)))
+
+
+@pytest.fixture(scope="session")
+def tiny_roberta(tmp_path_factory):
+    """Byte-level pieces, other special pieces and no segments."""
+    from tokenizers import ByteLevelBPETokenizer, Tokenizer, processors
+
+    pieces = ByteLevelBPETokenizer()
+    pieces.train_from_iterator(V2_LINES, vocab_size=320, special_tokens=["<s>", "<pad>", "</s>"], show_progress=False)
+    backend = Tokenizer.from_str(pieces.to_str())
+    backend.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
+    return _save_encoder(tmp_path_factory.mktemp("roberta"), "roberta", backend, type_vocab_size=1)
+
+
+@pytest.fixture(scope="session")
+def trained(tiny_bert, tmp_path_factory):
+    """The folder of a tiny model of an architecture, which has learned EXAMPLES by heart."""
+    from opinex.training.trainer import Job, run_job
+
+    @cache
+    def folder_of(arch):
+        folder = tmp_path_factory.mktemp(arch) / "model"
+        run_job(Job(EXAMPLES, EXAMPLES, {"arch": arch, "encoder": tiny_bert, **OVERFITTING}), folder)
+        return folder
+
+    return folder_of
+
+
+@pytest.fixture(scope="session")
+def new_network(tiny_bert):
+    from opinex.schemes import SCHEMES
+    from opinex.training.encoders import load_encoder
+    from opinex.training.networks import NETWORKS
+
+    def build(arch, encoder=tiny_bert, **options):
+        model, pieces = load_encoder(encoder)
+        return NETWORKS[arch](model, SCHEMES[arch](SCHEMES[arch].options_type(**options), pieces)).eval()
+
+    return build

@@ -1,0 +1,110 @@
+import json
+
+import pytest
+from support import DATA, V2_LINES, found, needs_shared, opinex, written
+
+from opinex.io.labelled import read_labelled
+
+WORDS = ["Fine", "pad", "thai", "but", "rude", "staff"]
+TEXT = " ".join(WORDS)
+EXPECTED = {("pad thai", "Fine", "positive"), ("staff", "rude", "negative")}
+LABELS = [((1, 3), (0, 1), "positive"), ((5, 6), (4, 5), "negative")]
+
+
+def tags(span):
+    return " ".join(
+        f"{w}\\{'B' if i == span[0] else 'I' if span[0] < i < span[1] else 'O'}" for i, w in enumerate(WORDS)
+    )
+
+
+def term(span, *keys):
+    return dict(zip(keys, span, strict=True))
+
+
+def asote_line(aspect, opinion, polarity):
+    terms = {"aspect_term": term(aspect, "start", "end"), "opinion_term": term(opinion, "start", "end")}
+    return json.dumps({"words": WORDS, "opinions": [{**terms, "polarity": polarity}]})
+
+
+D1 = {
+    "sentence": TEXT,
+    "triples": [{"target_tags": tags(a), "opinion_tags": tags(o), "sentiment": s} for a, o, s in LABELS],
+}
+MEMD = {
+    "raw_words": TEXT,
+    "quadruples": [
+        {"aspect": term(a, "from", "to"), "opinion": term(o, "from", "to"), "sentiment": s[:3].upper()}
+        for a, o, s in [*LABELS, ((5, 6), (-1, -1), "neutral")]
+    ],
+}
+FILES = {
+    "v2": f"{TEXT}####[([1, 2], [0], 'POS'), ([5], [4], 'NEG')]",
+    "dmaste": f"{TEXT}####[([1, 2], [0], 'POS'), ([5], [4], 'NEG')]####Food",
+    "d1": json.dumps([D1]),
+    "asote": "\n".join(asote_line(*label) for label in LABELS),
+    "memd": json.dumps([MEMD], indent=2),
+}
+
+
+@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff\r\n" + text.replace("\n", "\r\n") + "\r\n\r\n"])
+@pytest.mark.parametrize("name", FILES)
+def test_each_format_is_recognised_and_converts_without_loss(name, saved, tmp_path):
+    path = written(tmp_path / "labels", saved(FILES[name]))
+    (example,) = read_labelled(path)
+    assert (example.text, found(example.triplets)) == (TEXT, EXPECTED)
+    assert opinex("data", "convert", path, "-o", tmp_path / "own.jsonl").code == 0
+    assert read_labelled(tmp_path / "own.jsonl") == [example]
+    assert "confidence" not in (tmp_path / "own.jsonl").read_text()
+
+
+def test_dmaste_has_ranges_and_implicit_aspects(tmp_path):
+    (example,) = read_labelled(written(tmp_path / "a", "Order #### is far too dear####[([-1], [3, 5], 'NEG')]####Home"))
+    assert found(example.triplets) == {(None, "far too dear", "negative")}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (f"{V2_LINES[0]}\n\nno labels here", "line 3: expected words####"),
+        (f"{V2_LINES[0]}\nToo short####[([5], [1], 'POS')]", "line 2: words 5 to 5 are no span"),
+        ("Bad tag####[([1], [0], 'GOOD')]", "line 1: 'GOOD' is no sentiment"),
+        ("Code here####[__import__('os')]", "line 1: the labels are not of the form"),
+        (f"{FILES['asote']}\n{{broken", "line 3: this is not valid JSON"),
+        (json.dumps([D1, {"sentence": TEXT}]), "line 1, record 2: Object missing required field `triples`"),
+        ("[\n" + json.dumps(MEMD) + ',\n{"raw_words": 5}\n]', "line 3, record 2"),
+        (FILES["d1"][:-1], "ends before its closing"),
+        (
+            '{"text": "Good", "triplets": [{"opinion": {"text": "Bad", "start": 0, "end": 4}, "sentiment": "POS"}]}',
+            "line 1: the text at 0-4 is 'Good'",
+        ),
+        ('{"text": "", "triplets": [], "error": "too long"}', "line 1: this row was not read"),
+        ("just words", "none of the labelled formats"),
+        (V2_LINES[0].encode() + b"\ncaf\xe9####[]", "line 2: this is not UTF-8"),
+        ("\n\n", "is empty"),
+    ],
+)
+def test_a_malformed_line_is_named(content, message, tmp_path):
+    error = opinex("data", "stats", written(tmp_path / "bad.txt", content)).error
+    assert "bad.txt" in error
+    assert message in error
+
+
+def test_stats_count_what_the_papers_count(labels):
+    (counts,) = opinex("data", "stats", labels, "--json").json.values()
+    assert list(counts.values()) == [5, 7, 3, 2, 2, 6, 1, 2, 4, 0, 1]
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("name", "com_mrc", "sbn"),
+    [
+        ("14res/train", (1266, 533, 2338, 1443), (1692, 166, 480, 1586, 752)),
+        ("14lap/test", (328, 103, 543, 266), (364, 63, 116, 291, 252)),
+        ("15res/dev", (148, 49, 249, 125), (185, 11, 53, 165, 84)),
+        ("16res/test", (326, 91, 514, 232), (407, 29, 78, 344, 170)),
+    ],
+)
+def test_stats_give_the_papers_tables(name, com_mrc, sbn):
+    (counts,) = opinex("data", "stats", DATA / f"aste-v2/{name}_triplets.txt", "--json").json.values()
+    assert tuple(counts[key] for key in ("texts", "multi_aspect_texts", "triplets", "multi_aspect_triplets")) == com_mrc
+    assert tuple(counts[key] for key in ("positive", "neutral", "negative", "single_word", "multi_word")) == sbn
