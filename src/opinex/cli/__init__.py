@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from opinex.cli import attention, data, evaluate, extract, reproduce, train
+from opinex.cli import attention, data, evaluate, extract, report, reproduce, train
 from opinex.cli.terminal import log_to_stderr, say
 from opinex.errors import OpinexError
 
@@ -14,8 +14,15 @@ from opinex.errors import OpinexError
 _CLOSED_PIPE = 141
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (extract.extract, train.train, evaluate.evaluate, reproduce.reproduce, attention.attention):
-    app.command(no_args_is_help=command not in (extract.extract, reproduce.reproduce))(command)
+for command in (
+    extract.extract,
+    report.report,
+    train.train,
+    evaluate.evaluate,
+    reproduce.reproduce,
+    attention.attention,
+):
+    app.command(no_args_is_help=command not in (extract.extract, report, reproduce.reproduce))(command)
 app.add_typer(data.app, name="data")
 
 

@@ -22,8 +22,9 @@ def attention(
     check_output(output)
     bundle = Bundle.open(model_folder(model))
     with needing("train", "opinex attention"):
-        from opinex.experiments.figures import draw
+        from opinex.templating import environment
         from opinex.training.attention import attention_figure
 
-    write_text(output, [draw("attention", figure=attention_figure(bundle, printable(text), layer, head))])
+    figure = attention_figure(bundle, printable(text), layer, head)
+    write_text(output, [environment("opinex.experiments").get_template("attention.svg").render(figure=figure)])
     say(f"Wrote {output}.")

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from opinex.io.reviews import Reviews
+from opinex.io.spreadsheet_text import as_spreadsheet_text
 from opinex.io.tables.base import distinct_names
 
 Record = dict[str, Any]
@@ -17,14 +17,13 @@ Record = dict[str, Any]
 CELL_CHARACTERS = 32_767
 _SHEET_ROWS = 1_048_576
 _PARQUET_GROUP_ROWS = 5_000
-_RESULT_TYPES: dict[str, type] = {
+RESULT_TYPES: dict[str, type] = {
     **dict.fromkeys(("aspect", "opinion", "sentiment"), str),
     "confidence": float,
     **dict.fromkeys(("aspect_start", "aspect_end", "opinion_start", "opinion_end"), int),
     **dict.fromkeys(("model", "error"), str),
 }
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
-_NUMBER = re.compile(r"[+-]?[\d.,]+%?")
+CONTINUED = " (continued)"
 
 
 @dataclass
@@ -46,13 +45,13 @@ class ResultTable:
                 if value not in (None, ""):
                     column.types.add(type(value))
                     column.longest = max(column.longest, _utf16_length(str(value)))
-        own = {"row", *_RESULT_TYPES, *(() if self._text_column else ["text"])}
+        own = {"row", *RESULT_TYPES, *(() if self._text_column else ["text"])}
         inputs = ["text" if name is None else f"input_{name}" if name.lower() in own else name for name in self._inputs]
-        self.header = [_encodable(name) for name in distinct_names(["row", *inputs, *_RESULT_TYPES])]
+        self.header = [_encodable(name) for name in distinct_names(["row", *inputs, *RESULT_TYPES])]
         self.columns = [
             _Column({int}),
             *self._inputs.values(),
-            *(_Column({kind}) for kind in _RESULT_TYPES.values()),
+            *(_Column({kind}) for kind in RESULT_TYPES.values()),
         ]
 
     def _input_cells(self, record: Record) -> dict[str | None, Any]:
@@ -99,12 +98,6 @@ def _utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
 
-def as_spreadsheet_text(value: Any) -> Any:
-    """A leading apostrophe keeps a spreadsheet from running a CSV cell as a formula."""
-    runs = isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value)
-    return f"'{value}" if runs else value
-
-
 def _write_delimited(table: ResultTable, path: Path, separator: str) -> None:
     # Excel reads UTF-8 only after a byte order mark.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
@@ -121,7 +114,7 @@ def _write_workbook(table: ResultTable, path: Path) -> None:
     part = CELL_CHARACTERS // 2
     parts = [1 if column.longest <= CELL_CHARACTERS else column.longest // part + 1 for column in table.columns]
     header = [
-        f"{name} (continued)" if more else name
+        name + CONTINUED if more else name
         for name, count in zip(table.header, parts, strict=True)
         for more in range(count)
     ]

@@ -38,6 +38,7 @@ class Reading:
     encoding: str = DEFAULT_ENCODING
     sheet: str | None = None
     format: TextFormat | None = None
+    encoding_fix: str = _ENCODING_FIX
 
 
 @contextmanager
@@ -65,7 +66,7 @@ def _table(file: BinaryIO, path: Path, reading: Reading) -> Table:
         raise OpinexError(f"{name} is no workbook, so it has no sheets. Leave out --sheet.")
     if magic == _PARQUET:
         return parquet_table(file if file.seekable() else io.BytesIO(file.read()), name)
-    lines = decoded_lines(file, name, reading.encoding, _ENCODING_FIX)
+    lines = decoded_lines(file, name, reading.encoding, reading.encoding_fix)
     # A pipe may never bring more than its first line, and its results are awaited.
     head = _head(lines, _HEAD_LINES if path.is_file() and path != STDIN else 1)
     text_format = reading.format or _text_format(path, head, reading)

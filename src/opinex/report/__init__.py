@@ -1,0 +1,1 @@
+"""The report: topics, their figures and the page."""

@@ -1,0 +1,145 @@
+"""From result records to the report's figures, in two passes over a temporary file."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import chain, islice
+from typing import IO, Any
+
+from opinex.io.result_tables import Record
+from opinex.report.facets import Choices, Facets
+from opinex.report.phrases import opinion_start, phrase
+from opinex.report.tallies import Mention, Tallies, TopicTally
+from opinex.report.topics import Topics, spelling
+from opinex.report.trends import trends
+from opinex.text.language import plainly_not_english
+
+_COLUMN_SAMPLE_ROWS = 200
+_TOP_PHRASES = 5
+_TREND_TOPICS = 12
+_MIN_RATED_COMPLAINTS = 3
+
+
+class Analysis:
+    """Topics can only be formed once every aspect is known, so the records wait in `store`."""
+
+    def __init__(
+        self, records: Iterable[Record], store: IO[bytes], source: str, choices: Choices, chosen: Mapping[str, str]
+    ) -> None:
+        self.source, self._store = source, store
+        self.aspects: Counter[str] = Counter()
+        self._left_out: Counter[str] = Counter()
+        self._models: dict[str, None] = {}
+        remaining = iter(records)
+        sample = list(islice(remaining, _COLUMN_SAMPLE_ROWS))
+        self.facets = Facets(choices, list(dict.fromkeys(name for each in sample for name in each["fields"])), source)
+        for record in chain(sample, remaining):
+            self._take(record, choices)
+        self.facets.settle()
+        self.topic_of = Topics(self.aspects, chosen).of_spelling
+        self.tallies = Tallies()
+        store.seek(0)
+        place = 0
+        for line in store:
+            record = json.loads(line)
+            self.tallies.add(self.mentions(record), self.facets.place(record["fields"]), place)
+            place += len(line)
+
+    def _take(self, record: Record, choices: Choices) -> None:
+        self._models[str(record["model"])] = None
+        if record.get("error"):
+            self._left_out["unreadable"] += 1
+        elif not record["text"].strip():
+            self._left_out["empty"] += 1
+        elif not choices.any_language and plainly_not_english(record["text"]):
+            self._left_out["not_english"] += 1
+        else:
+            fields = {name: record["fields"].get(name) for name in self.facets.columns.values()}
+            self.facets.see(fields)
+            self.aspects.update(map(_spelling, record["triplets"]))
+            self._store.write(json.dumps({**record, "fields": fields}).encode() + b"\n")
+
+    def record_at(self, place: int) -> Record:
+        self._store.seek(place)
+        return dict(json.loads(self._store.readline()))
+
+    def mentions(self, record: Record) -> list[Mention]:
+        text, mentions = record["text"], []
+        for triplet in record["triplets"]:
+            aspect, end = triplet["aspect"], triplet["opinion"]["end"]
+            start = opinion_start(text, triplet["opinion"]["start"], end)
+            topic, words = self.topic_of[_spelling(triplet)], phrase(text[start:end])
+            mentions.append(
+                Mention(topic, triplet["sentiment"], words, aspect and (aspect["start"], aspect["end"]), (start, end))
+            )
+        return mentions
+
+    def summary(self) -> dict[str, Any]:
+        """Every figure of the page; docs/report.md describes the keys."""
+        tallies, ranked, columns = self.tallies, self.tallies.ranked(), self.facets.columns
+        summary = {
+            "source": self.source,
+            "model": ", ".join(self._models),
+            "reviews": tallies.reviews + self._left_out.total(),
+            "with_findings": tallies.with_findings,
+            "without_findings": tallies.reviews - tallies.with_findings,
+            **{reason: self._left_out[reason] for reason in ("empty", "not_english", "unreadable")},
+            "topics": [self._topic(*each) for each in ranked],
+        }
+        if "by" in columns:
+            summary["by"] = {"column": columns["by"], "groups": self._groups()}
+        if "date" in columns:
+            summary["date"] = {"column": columns["date"], **trends(tallies.days, ranked[:_TREND_TOPICS])}
+        if "rating" in columns:
+            summary["rating"] = {"column": columns["rating"], **self._ratings()}
+        return summary
+
+    def _topic(self, name: str, tally: TopicTally) -> dict[str, Any]:
+        everywhere = self.tallies.phrases
+
+        def commonest(sentiment: str, opposite: str) -> list[dict[str, Any]]:
+            # A phrase that mostly means the opposite is a slip of the model, and would read as nonsense.
+            fitting = (
+                {"phrase": words, "reviews": count}
+                for words, count in sorted(
+                    tally.phrases[sentiment].items(), key=lambda each: (-each[1], len(each[0]), each[0])
+                )
+                if everywhere[sentiment][words] >= everywhere[opposite][words]
+            )
+            return list(islice(fitting, _TOP_PHRASES))
+
+        return {
+            "name": name,
+            **tally.stances.figures(),
+            "praise": commonest("positive", "negative"),
+            "complaints": commonest("negative", "positive"),
+        }
+
+    def _groups(self) -> list[dict[str, Any]]:
+        topics: dict[str, dict[str, Any]] = {group: {} for group in self.tallies.groups}
+        for name, tally in self.tallies.ranked():
+            for group, stances in tally.by_group.items():
+                topics[group][name] = stances.figures()
+        return [
+            {"name": group, "reviews": count, "topics": topics[group]}
+            for group, count in self.tallies.groups.most_common()
+        ]
+
+    def _ratings(self) -> dict[str, Any]:
+        everyone = self.tallies.ratings
+        complaints = [
+            {
+                "name": name,
+                "reviews": rated.count,
+                "mean": rated.total / rated.count,
+                "mean_of_others": (everyone.total - rated.total) / (everyone.count - rated.count),
+            }
+            for name, tally in self.tallies.ranked()
+            if _MIN_RATED_COMPLAINTS <= (rated := tally.complaint_ratings).count < everyone.count
+        ]
+        complaints.sort(key=lambda each: each["mean"])
+        return {"rated_reviews": everyone.count, "mean": everyone.total / everyone.count, "complaints": complaints}
+
+
+def _spelling(triplet: dict[str, Any]) -> str:
+    return spelling(triplet["aspect"]["text"]) if triplet["aspect"] else ""

@@ -1,0 +1,112 @@
+"""Counts of reviews by topic. A review counts once for a topic, however often it mentions it."""
+
+import math
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Set
+from dataclasses import dataclass, field
+from datetime import date
+from typing import NamedTuple
+
+from opinex.report.facets import Position
+
+Z_95 = 1.96
+
+
+class Mention(NamedTuple):
+    topic: str
+    sentiment: str
+    phrase: str
+    aspect: tuple[int, int] | None
+    opinion: tuple[int, int]
+
+
+@dataclass(slots=True)
+class Stances:
+    """Reviews that mention, praise and complain. One that does both is in both counts, and in `mixed`."""
+
+    reviews: int = 0
+    positive: int = 0
+    negative: int = 0
+    mixed: int = 0
+
+    def add(self, sentiments: Set[str]) -> None:
+        self.reviews += 1
+        self.positive += "positive" in sentiments
+        self.negative += "negative" in sentiments
+        self.mixed += {"positive", "negative"} <= sentiments
+
+    def figures(self) -> dict[str, float]:
+        """Net sentiment from -1 to 1, with Agresti and Min's 95 % interval for a difference of paired shares."""
+        size, lead = self.reviews + 2, self.positive - self.negative
+        one_sided = self.positive + self.negative - 2 * self.mixed + 1
+        margin = Z_95 * math.sqrt(one_sided - lead**2 / size) / size
+        net = lead / self.reviews
+        return {
+            "reviews": self.reviews,
+            "positive": self.positive,
+            "negative": self.negative,
+            "net": net,
+            "net_low": min(net, max(-1.0, lead / size - margin)),
+            "net_high": max(net, min(1.0, lead / size + margin)),
+        }
+
+
+@dataclass(slots=True)
+class Ratings:
+    count: int = 0
+    total: float = 0.0
+
+    def add(self, rating: float) -> None:
+        self.count += 1
+        self.total += rating
+
+
+@dataclass
+class TopicTally:
+    stances: Stances = field(default_factory=Stances)
+    phrases: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    by_group: dict[str, Stances] = field(default_factory=lambda: defaultdict(Stances))
+    by_day: dict[date, Stances] = field(default_factory=lambda: defaultdict(Stances))
+    complaint_ratings: Ratings = field(default_factory=Ratings)
+    # Where the reviews lie in the stored records, by sentiment.
+    places: dict[str, "array[int]"] = field(default_factory=lambda: defaultdict(lambda: array("q")))
+
+
+@dataclass
+class Tallies:
+    topics: dict[str, TopicTally] = field(default_factory=lambda: defaultdict(TopicTally))
+    phrases: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    groups: Counter[str] = field(default_factory=Counter)
+    days: Counter[date] = field(default_factory=Counter)
+    ratings: Ratings = field(default_factory=Ratings)
+    reviews: int = 0
+    with_findings: int = 0
+
+    def add(self, mentions: Iterable[Mention], position: Position, place: int) -> None:
+        group, day, rating = position
+        sentiments: dict[str, set[str]] = defaultdict(set)
+        for topic, sentiment, phrase in dict.fromkeys(mention[:3] for mention in mentions):
+            sentiments[topic].add(sentiment)
+            self.topics[topic].phrases[sentiment][phrase] += 1
+            self.phrases[sentiment][phrase] += 1
+        self.reviews += 1
+        self.with_findings += bool(sentiments)
+        self.groups.update([group] if group else ())
+        self.days.update([day] if day else ())
+        if rating is not None:
+            self.ratings.add(rating)
+        for topic, stance in sentiments.items():
+            tally = self.topics[topic]
+            tally.stances.add(stance)
+            if group:
+                tally.by_group[group].add(stance)
+            if day:
+                tally.by_day[day].add(stance)
+            if rating is not None and "negative" in stance:
+                tally.complaint_ratings.add(rating)
+            for sentiment in stance:
+                tally.places[sentiment].append(place)
+
+    def ranked(self) -> list[tuple[str, TopicTally]]:
+        return sorted(self.topics.items(), key=lambda each: (-each[1].stances.reviews, each[0]))
