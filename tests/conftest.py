@@ -35,9 +35,7 @@ def _save_encoder(folder, model_type, backend, **config):
 
     torch.manual_seed(0)
     torch.set_num_threads(1)
-    shape = AutoConfig.for_model(
-        model_type, vocab_size=backend.get_vocab_size(), initializer_range=0.1, **TINY, **config
-    )
+    shape = AutoConfig.for_model(model_type, vocab_size=backend.get_vocab_size(), **TINY, **config)
     AutoModel.from_config(shape).save_pretrained(folder)
     PreTrainedTokenizerFast(tokenizer_object=backend).save_pretrained(folder)
     return str(folder)

@@ -28,7 +28,15 @@ V2_LINES = [
 ]
 EXAMPLES = [indexed_line(line) for line in V2_LINES]
 ARCHS = ("span-pair", "com-mrc", "sbn")
-OVERFITTING = {"epochs": 100, "score_from_epoch": 100, "encoder_rate": 3e-3, "head_rate": 3e-3, "precision": "fp32"}
+OVERFITTING = {
+    "epochs": 100,
+    "score_from_epoch": 100,
+    "batch_size": 5,
+    "clip": 0,
+    "encoder_rate": 3e-3,
+    "head_rate": 3e-3,
+    "precision": "fp32",
+}
 
 
 @dataclass

@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping
 
 OVERALL = "overall"
@@ -14,12 +14,13 @@ _PRONOUNS = frozenset("it they them one ones everything overall".split())
 # "food selection" and "selection of food" are about the food.
 _ATTRIBUTES = frozenset(
     "quality selection choice range variety life size option offering offer area facility amount level standard "
-    "lack type kind number".split()
+    "lack type kind number system".split()
 )
 _JOINERS = frozenset("and or & / , of in on at for with to from".split())
 _IRREGULAR = {"knives": "knife", "shelves": "shelf", "children": "child", "feet": "foot", "lenses": "lens"}
 # "cabin crew" joins "crew" unless it is more than this many times as common.
 _HEAD_SHARE = 5
+_MAX_WORDS = 32
 
 
 def spelling(aspect: str) -> str:
@@ -40,7 +41,7 @@ def _singular(word: str) -> str:
 
 
 def _words(aspect: str) -> _Words:
-    words = re.findall(r"[^\W_]+|[&/,]", re.sub(r"'s\b", "", aspect)) or [aspect]
+    words = re.findall(r"[^\W_]+|[&/,]", re.sub(r"'s\b", "", aspect))[:_MAX_WORDS]
     return tuple(word if word in _JOINERS else _singular(word) for word in words if word not in _DETERMINERS) or (
         aspect,
     )
@@ -57,23 +58,21 @@ class Topics:
     def __init__(self, mentions: Counter[str], chosen: Mapping[str, str]) -> None:
         self._chosen = {_key(_words(spelling(aspect))): topic for aspect, topic in chosen.items()}
         self._chosen_names = {topic.casefold(): topic for topic in chosen.values()}
-        self._spellings: dict[str, Counter[str]] = defaultdict(Counter)
+        self._counts: Counter[str] = Counter()
         for aspect, count in mentions.items():
-            self._spellings[_key(_words(aspect))][aspect] = count
-        self._counts = Counter({key: counts.total() for key, counts in self._spellings.items()})
-        self._one_word = {
-            key for key, counts in self._spellings.items() if any(len(_words(each)) == 1 for each in counts)
-        }
-        self.of_spelling = {aspect: self._topic(_words(aspect)) for aspect in mentions}
+            self._counts[_key(_words(aspect))] += count
+        self._one_word = {_key(words) for words in map(_words, mentions) if len(words) == 1}
+        roots = {aspect: self._root(_words(aspect)) for aspect in mentions}
+        # A topic goes by its commonest spelling: "entertainment system", not "system".
+        names = {"": OVERALL}
+        for aspect in sorted(mentions, key=lambda each: (-mentions[each], each)):
+            names.setdefault(roots[aspect], self._chosen_names.get(aspect, aspect))
+        names |= self._chosen
+        self.of_spelling = {aspect: names[root] for aspect, root in roots.items()}
 
-    def _topic(self, words: _Words) -> str:
-        key = _key(words)
-        if key in self._chosen:
-            return self._chosen[key]
-        if broader := self._broader(words):
-            return self._topic(broader)
-        name = min(self._spellings[key].items(), key=lambda each: (-each[1], each[0]))[0] or OVERALL
-        return self._chosen_names.get(name, name)
+    def _root(self, words: _Words) -> str:
+        broader = None if _key(words) in self._chosen else self._broader(words)
+        return self._root(broader) if broader else _key(words)
 
     def _broader(self, words: _Words) -> _Words | None:
         """The shorter aspect that this one is a kind of, where people also use that alone."""
@@ -82,9 +81,7 @@ class Topics:
         count = self._counts[_key(words)]
         for shorter in _shortenings(words):
             key = _key(shorter)
-            if key and (
-                key in self._chosen or 0 < count <= _HEAD_SHARE * self._counts[key] or (not count and self._counts[key])
-            ):
+            if key in self._chosen or count <= _HEAD_SHARE * self._counts[key]:
                 return shorter
         return None
 
