@@ -97,3 +97,18 @@ def found(triplets):
 
 def set_flags(settings):
     return [part for key, value in settings.items() for part in ("--set", f"{key}={value}")]
+
+
+def result_record(text, *triplets, **fields):
+    """A record as `extract` writes it, from (aspect, opinion, sentiment) in words."""
+
+    def span(words):
+        return words and {"text": words, "start": text.index(words), "end": text.index(words) + len(words)}
+
+    listed = [{"aspect": span(a), "opinion": span(o), "sentiment": s, "confidence": 0.9} for a, o, s in triplets]
+    return {"text": text, "fields": fields, "model": "toy", "triplets": listed}
+
+
+def saved_results(path, records):
+    whole = (each if isinstance(each, dict) else result_record(*each) for each in records)
+    return written(path, "".join(json.dumps({"row": row, **each}) + "\n" for row, each in enumerate(whole, 1)))

@@ -37,7 +37,13 @@ def test_a_wrapped_line_does_not_but_a_blank_line_does(gap):
     assert sentences(f"The zip is{gap}bad{gap}{gap}so is") == [["The", "zip", "is", "bad"], ["so", "is"]]
 
 
-@given(st.text(st.characters(exclude_characters="<&\u200b\u200c\u200d\u200e\u200f\u2060\ufe0f\ufeff")))
+@given(
+    st.text(
+        st.characters(
+            exclude_categories=["Cc"], exclude_characters="<&\u200b\u200c\u200d\u200e\u200f\u2060\ufe0f\ufeff"
+        )
+    )
+)
 def test_no_visible_character_is_lost(text):
     assert "".join(word for words in sentences(text) for word in words) == "".join(text.split())
 

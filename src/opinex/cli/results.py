@@ -59,6 +59,8 @@ class Tally:
         )
 
     def raise_problems(self) -> None:
+        if not self.rows:
+            log.warning("The input holds no rows.")
         if self.not_english:
             log.warning(
                 "%s plainly not in English (the first is row %d). The bundled model reads English only.",

@@ -13,8 +13,7 @@ from opinex.errors import OpinexError
 STDIN = Path("-")
 DEFAULT_ENCODING = "utf-8-sig"
 MAX_LINE_CHARACTERS = 100_000_000
-# Bytes that did not decode, and the zero bytes of UTF-16 or of a binary file.
-_NOT_TEXT = re.compile("[\udc80-\udcff\x00]")
+_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 
 
 def name_of(path: Path) -> str:
@@ -47,7 +46,8 @@ def decoded_lines(
         while line := text.readline(MAX_LINE_CHARACTERS + 1):
             if len(line) > MAX_LINE_CHARACTERS:
                 raise OpinexError(f"{name}, line {number}: over {MAX_LINE_CHARACTERS:,} characters. Split it.")
-            if _NOT_TEXT.search(line):
+            # UTF-16 without its mark passes for UTF-8 with every other byte zero.
+            if _UNDECODED_BYTE.search(line) or (number == 1 and 3 * line.count("\0") >= len(line)):
                 raise UnicodeError
             yield line.removeprefix("\ufeff") if number == 1 else line
             number += 1

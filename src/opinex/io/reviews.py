@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import Any
 
-from opinex.io.tables.base import Cells, Table, is_blank
+from opinex.io.tables.base import Cells, Table
 from opinex.io.tables.names import column_named, comparable, listed
 from opinex.io.tables.text_column import find_text_column
 from opinex.types import MAX_TEXT_CHARACTERS, Triplet
@@ -78,16 +78,15 @@ def _review(number: int, cells: Cells, chosen: list[str], *, keys_vary: bool) ->
         spelled = {comparable(key): key for key in cells.values}
         chosen = [column if column in cells.values else spelled.get(comparable(column), column) for column in chosen]
     values = [cells.values.get(column) for column in chosen]
-    text = _BETWEEN_COLUMNS.join(str(value) for value in values if not is_blank(value))
-    error = cells.error or review_problem(text)
-    if not error and any(isinstance(value, list | dict) for value in values):
-        error = "the text is a list or an object, not a string"
-    if error:
+    text = _BETWEEN_COLUMNS.join(str(value) for value in values if value not in (None, ""))
+    if error := cells.error or _problem(text, values):
         return Review(number, "", cells.values, f"{cells.place}: {error}")
     return Review(number, text, {key: value for key, value in cells.values.items() if [key] != chosen})
 
 
-def review_problem(text: str) -> str | None:
+def _problem(text: str, values: list[Any]) -> str | None:
+    if any(isinstance(value, list | dict) for value in values):
+        return "the text is a list or an object, not a string"
     if len(text) > MAX_TEXT_CHARACTERS:
         return f"the text has {len(text):,} characters, and the limit is {MAX_TEXT_CHARACTERS:,}; split it"
     return None

@@ -127,7 +127,7 @@ class Analysis:
 
     def _ratings(self) -> dict[str, Any]:
         everyone = self.tallies.ratings
-        complaints = [
+        complaints: list[dict[str, Any]] = [
             {
                 "name": name,
                 "reviews": rated.count,

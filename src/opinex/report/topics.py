@@ -37,7 +37,7 @@ def _singular(word: str) -> str:
     word = _IRREGULAR.get(word, word)
     if len(word) > 2 and word.endswith("s") and not word.endswith(("ss", "lens", "news")):
         word = word[:-1]
-    return re.sub(r"(?<=ch|sh|ss|.x|to)e$", "", re.sub(r"(?<=..)ie$", "y", word))
+    return re.sub(r"(?<=ch|sh|ss|.x|to)e$|(?<=.u)se$", "", re.sub(r"(?<=..)ie$", "y", word))
 
 
 def _words(aspect: str) -> _Words:
@@ -65,7 +65,7 @@ class Topics:
         roots = {aspect: self._root(_words(aspect)) for aspect in mentions}
         # A topic goes by its commonest spelling: "entertainment system", not "system".
         names = {"": OVERALL}
-        for aspect in sorted(mentions, key=lambda each: (-mentions[each], each)):
+        for aspect in sorted(mentions, key=lambda each: (-mentions[each], len(each), each)):
             names.setdefault(roots[aspect], self._chosen_names.get(aspect, aspect))
         names |= self._chosen
         self.of_spelling = {aspect: names[root] for aspect, root in roots.items()}

@@ -18,7 +18,7 @@ _APOSTROPHE = r"(?:['’´`]|&\#0?39;|&\#x27;|&\#8217;|&apos;|&rsquo;)"
 _CLITIC = rf"{_APOSTROPHE}(?i:s|m|d|ll|re|ve)\b"
 _WORD = re.compile(
     rf"""
-    (?:{_BLOCK_TAG} | {_INLINE_TAG} | &nbsp; | [\u200b-\u200f\u2060\ufe0f\ufeff])
+    (?:{_BLOCK_TAG} | {_INLINE_TAG} | &nbsp; | \x1b\[[\d;]{{0,20}}m | [\x00-\x1f\x7f\u200b-\u200f\u2060\ufe0f\ufeff])
     | (?P<word>
         (?<=\w){_CLITIC}
         | &\#?\w{{2,8}};

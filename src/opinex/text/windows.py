@@ -60,7 +60,7 @@ def with_gold(window: Window, triplets: Iterable[Triplet]) -> Window:
     for triplet in triplets:
         spans = [span for span in (triplet.aspect, triplet.opinion) if span]
         if all(start <= span.start and span.end <= end for span in spans):
-            aspect = triplet.aspect and words_under(triplet.aspect, window.words)
+            aspect = words_under(triplet.aspect, window.words) if triplet.aspect else None
             opinion = words_under(triplet.opinion, window.words)
             if opinion and (aspect or not triplet.aspect):
                 gold.append(WordTriplet(aspect, opinion, triplet.sentiment))

@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from statistics import median_high
 from typing import Any, NamedTuple
 
@@ -19,7 +19,6 @@ _MAX_TITLE_ROWS = 20
 class GridRow(NamedTuple):
     place: str
     cells: list[Any]
-    error: str | None = None
 
     @property
     def filled(self) -> list[Any]:
@@ -30,86 +29,82 @@ class GridRow(NamedTuple):
         return max((number for number, cell in enumerate(self.cells, 1) if not is_blank(cell)), default=0)
 
 
-def table_of_grid(grid: Iterator[GridRow], name: str, wanted: Sequence[str]) -> Table:
-    rows = (row for row in grid if row.error or row.filled)
+class _Evidence(NamedTuple):
+    """Why a row may be the header, the weightiest reason first."""
+
+    wanted: bool
+    wide: bool
+    labels: bool
+    names_text: bool
+
+
+def table_of_grid(grid: Iterator[GridRow], name: str, wanted: Sequence[str], *, lone_cells: bool = False) -> Table:
+    """With `lone_cells`, a row of one empty cell is a missing text, and not an empty row."""
+    rows = (row for row in grid if row.filled or (lone_cells and row.cells == [""]))
     sample = list(islice(rows, _SAMPLE_ROWS))
-    if not sample:
+    filled = [row for row in sample if row.filled]
+    if not filled:
         return Table(name, [], iter(()))
-    index = header_index(sample, wanted)
+    index = header_index(filled, wanted)
     if index is None:
         log.info("%s has no header; its columns are called column_1, column_2 and so on.", name)
         header, body = [""] * max(len(row.cells) for row in sample), sample
     else:
         if index:
-            log.info(
-                "The header of %s is in %s; what stands above it is taken for a title.",
-                name,
-                sample[index].place,
-            )
-        header, body = [str(cell) for cell in sample[index].cells], sample[index + 1 :]
-    columns = distinct_names(header)
-    return Table(name, columns, (_named(row, columns) for row in chain(body, rows)))
+            log.info("The header of %s is in %s; what stands above it is taken for a title.", name, filled[index].place)
+        header, body = [str(cell) for cell in filled[index].cells], sample[sample.index(filled[index]) + 1 :]
+    names = distinct_names(header)
+    # A separator at the end of each line makes no column.
+    width = min(len(names), max(row.extent for row in filled[index or 0 :]))
+    return Table(name, names[:width], (_named(row, names, width) for row in chain(body, rows)))
 
 
 def header_index(sample: Sequence[GridRow], wanted: Sequence[str]) -> int | None:
     """`None` where the first row is already data."""
     names = {comparable(name) for name in wanted}
-    extent = median_high(row.extent for row in sample)
-    filled = median_high(len(row.filled) for row in sample)
-
-    def is_wanted(cell: Any) -> bool:
-        return isinstance(cell, str) and comparable(cell) in names
-
-    def evidence(row: GridRow) -> tuple[bool, ...]:
-        wide = row.extent >= extent and 2 * len(row.filled) > filled
+    extent, filled = median_high(row.extent for row in sample), median_high(len(row.filled) for row in sample)
+    candidates: list[_Evidence] = []
+    for row in sample[: _MAX_TITLE_ROWS + 1]:
         labels = all(map(is_label, row.filled))
-        return any(map(is_wanted, row.filled)), wide, labels, labels and any(map(_is_text_name, row.filled))
-
-    candidates = sample[: _MAX_TITLE_ROWS + 1]
-    # A header lies above the data, so the search ends at the first full row that is none.
-    for stop, row in enumerate(candidates[1:], 1):
-        if evidence(row)[:3] == (False, True, False) and any(
-            evidence(above)[1:3] == (True, True) for above in candidates[:stop]
-        ):
-            candidates = candidates[:stop]
+        evidence = _Evidence(
+            wanted=any(comparable(str(cell)) in names for cell in row.filled),
+            wide=row.extent >= extent and 2 * len(row.filled) > filled,
+            labels=labels,
+            names_text=labels and any(map(names_a_text, row.filled)),
+        )
+        # A full row that is no header, below one that is, begins the data.
+        if evidence[:3] == (False, True, False) and any(each.wide and each.names_text for each in candidates):
             break
-    index = max(range(len(candidates)), key=lambda each: evidence(candidates[each]))
-    named, wide, labels, names_text = evidence(candidates[index])
-    if named or names_text:
-        return index
-    if wide and labels:
-        # In a single column, a short review further down looks like a name.
-        return index if filled > 1 or index == 0 else None
-    first_wide = next((each for each, row in enumerate(candidates) if evidence(row)[1]), 0)
-    return first_wide if _heads_numbers(sample, first_wide) else None
+        candidates.append(evidence)
+    best = max(candidates)
+    if best.wanted or (best.wide and best.names_text):
+        return candidates.index(best)
+    first = next((index for index, each in enumerate(candidates) if each.wide), 0)
+    if extent == 1:
+        # "Great screen" is more likely a review than a column's name.
+        return first if re.fullmatch(r"\s*(\w+|.*[?:])\s*", str(sample[first].filled[0])) else None
+    if any(each.wide and each.labels for each in candidates[first : first + 3]):
+        return next(index for index, each in enumerate(candidates) if each.wide and each.labels)
+    return first if _stands_out(sample[first], sample[first + 1 :]) else None
 
 
-def _is_text_name(cell: Any) -> bool:
-    return names_a_text(str(cell))
-
-
-def _heads_numbers(sample: Sequence[GridRow], index: int) -> bool:
-    """Whether a row of long or odd names still stands out: as words over a column of numbers, or by one name."""
-    row, below = sample[index], sample[index + 1 :]
-
-    def is_number(cell: Any) -> bool:
-        return bool(re.fullmatch(r"[\d\s.,:/T+-]+", str(cell)))
-
+def _stands_out(row: GridRow, below: Sequence[GridRow]) -> bool:
+    """Whether a row with long or odd names is still a header: it names a text, or has words over numbers."""
     for position, cell in enumerate(row.cells):
-        under = [
-            other.cells[position] for other in below if position < other.extent and not is_blank(other.cells[position])
-        ]
-        if is_label(cell) and (_is_text_name(cell) or (under and all(map(is_number, under)))):
+        under = [str(cell) for other in below for cell in other.cells[position : position + 1] if not is_blank(cell)]
+        over_numbers = under and all(re.fullmatch(r"[\d\s.,:/T+-]+", each) for each in under)
+        if (
+            isinstance(cell, str)
+            and re.search(r"[^\W\dT]", cell)
+            and (over_numbers or (is_label(cell) and names_a_text(cell)))
+        ):
             return True
     return False
 
 
-def _named(row: GridRow, columns: list[str]) -> Cells:
-    error = row.error
-    if row.extent > len(columns):
-        error = (
-            error
-            or f"{row.extent} cells under a header of {len(columns)}; put quotes round a cell that holds the separator"
-        )
-        columns = distinct_names([*columns, *[""] * (row.extent - len(columns))])
-    return Cells(row.place, dict(zip(columns, chain(row.cells, [""] * len(columns)), strict=False)), error)
+def _named(row: GridRow, names: list[str], width: int) -> Cells:
+    error, extent = None, row.extent
+    if extent > len(names):
+        error = f"{extent} cells under a header of {len(names)}; put quotes round a cell that holds the separator"
+        names = distinct_names([*names, *[""] * (extent - len(names))])
+    return Cells(row.place, dict(zip(names[: max(width, extent)], chain(row.cells, repeat("")), strict=False)), error)

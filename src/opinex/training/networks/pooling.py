@@ -26,7 +26,7 @@ def range_mean(values: Tensor, first: Tensor, last: Tensor) -> Tensor:
 def range_max(values: Tensor, first: Tensor, last: Tensor) -> Tensor:
     """The maximum over each range, as that of two blocks of 2^level positions that cover it."""
     # An exported graph must serve the longest range that there can be.
-    levels = _RANGE_LEVELS if torch.jit.is_tracing() else int((last - first + 1).max()).bit_length()  # type: ignore[attr-defined]
+    levels = _RANGE_LEVELS if torch.jit.is_tracing() else int((last - first + 1).max()).bit_length()  # type: ignore[attr-defined, no-untyped-call]
     blocks = [values]
     level, block_size = torch.zeros_like(first), torch.ones_like(first)
     for power in range(1, levels):

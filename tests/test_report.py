@@ -1,0 +1,261 @@
+import datetime
+import json
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import opinex, result_record, saved_results, written
+
+from opinex import OpinexError
+from opinex.io.spreadsheet_text import as_spreadsheet_text, from_spreadsheet_text
+from opinex.report import examples
+from opinex.report.cell_values import read_dates, read_rating
+from opinex.report.phrases import opinion_start
+from opinex.report.tallies import Stances
+from opinex.report.topics import Topics, spelling
+
+RUDE = ("The cabin crew were rude.", ("The cabin crew", "rude", "negative"))
+KIND = ("Kind crew, kind Crews.", ("crew", "Kind", "positive"), ("Crews", "kind", "positive"))
+SEAT = ("The seat was not very comfortable.", ("seat", "comfortable", "negative"))
+
+
+@pytest.fixture
+def summary_of(tmp_path):
+    def summary(source, *flags):
+        path = saved_results(tmp_path / "saved.jsonl", source) if isinstance(source, list) else source
+        outcome = opinex("report", path, "-o", tmp_path / "report.html", "--summary", tmp_path / "summary.json", *flags)
+        assert outcome.code == 0, outcome.err
+        return json.loads((tmp_path / "summary.json").read_text())
+
+    return summary
+
+
+def grouped(counts, chosen=None):
+    mentions = Counter()
+    for aspect, count in counts.items():
+        mentions[spelling(aspect)] += count
+    topic_of = Topics(mentions, chosen or {}).of_spelling
+    return [topic_of[spelling(aspect)] for aspect in counts]
+
+
+@pytest.mark.parametrize(
+    ("counts", "topics"),
+    [
+        ({"Seats": 3, "seat": 1, "the SEAT": 1}, ["seats"] * 3),
+        ({"leg room": 5, "legroom": 2, "leg-room": 1, "room": 9}, ["leg room"] * 3 + ["room"]),
+        ({"the cabin crew": 2, "crew": 3, "very young cabin crew": 1}, ["crew"] * 3),
+        ({"battery": 2, "batteries": 1, "battery life": 1, "life": 1}, ["battery"] * 3 + ["life"]),
+        ({"food": 4, "selection of food": 1, "food quality": 2, "sound quality": 2}, ["food"] * 3 + ["sound quality"]),
+        (
+            {"sandwich": 2, "sandwiches": 1, "glass": 2, "glasses": 1, "cookie": 2, "cookies": 1},
+            ["sandwich"] * 2 + ["glass"] * 2 + ["cookie"] * 2,
+        ),
+        (
+            {"menu": 2, "menus": 1, "bus": 2, "buses": 1, "price": 2, "prices": 1},
+            ["menu"] * 2 + ["bus"] * 2 + ["price"] * 2,
+        ),
+        ({"coffee machine": 40, "machine": 1}, ["coffee machine", "machine"]),
+        ({"": 1, "It": 1, "this": 1}, ["overall"] * 3),
+    ],
+)
+def test_aspects_are_grouped(counts, topics):
+    assert grouped(counts) == topics
+
+
+def test_own_categories_take_their_variants_along():
+    counts = {"cabin crew": 1, "Waiters": 1, "staff": 1, "soup": 1}
+    assert grouped(counts, {"crew": "Staff", "waiter": "Staff"}) == ["Staff", "Staff", "Staff", "soup"]
+
+
+@given(st.dictionaries(st.text() | st.sampled_from(["a b", "b", "of", "b of a", "-", "a , b"]), st.integers(1, 9)))
+def test_any_aspect_gets_a_topic(counts):
+    assert all(topic.strip() for topic in grouped(counts))
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("It is not very good", "not very good"),
+        ("It wasn’t as good", "wasn’t as good"),
+        ("I would never call it good", "never call it good"),
+        ("Far from good", "Far from good"),
+        ("Not cheap, but good", "good"),
+        ("It is not only good", "good"),
+    ],
+)
+def test_an_opinion_is_shown_with_its_negator(text, shown):
+    assert text[opinion_start(text, text.index("good"), len(text)) :] == shown
+
+
+def test_topics_count_reviews_and_show_fitting_phrases(summary_of):
+    slip = ("Seat: kind.", ("Seat", "kind", "negative"))
+    summary = summary_of(
+        [RUDE, RUDE, KIND, KIND, SEAT, slip, ("Too dear.", (None, "Too dear", "negative")), ("We flew.",), ("",)]
+    )
+    crew, seat, overall = summary["topics"]
+    assert [summary[key] for key in ("reviews", "with_findings", "without_findings", "empty", "model")] == [
+        9,
+        7,
+        1,
+        1,
+        "toy",
+    ]
+    assert [crew[key] for key in ("reviews", "positive", "negative", "net")] == [4, 2, 2, 0]
+    assert seat["complaints"] == [{"phrase": "not very comfortable", "reviews": 1}]
+    assert overall["name"] == "overall"
+
+
+def test_the_interval_is_agresti_and_mins():
+    figures = Stances(reviews=100, positive=60, negative=30, mixed=10).figures()
+    margin = 1.96 * (50.5 + 20.5 - 30**2 / 102) ** 0.5 / 102
+    assert [figures[key] for key in ("net", "net_low", "net_high")] == pytest.approx(
+        [0.3, 30 / 102 - margin, 30 / 102 + margin]
+    )
+
+
+def test_rows_that_are_not_english_are_counted_and_left_out(summary_of):
+    records = [RUDE, ("El vino es muy malo pero la sopa es buena.", ("El vino", "malo", "positive"))]
+    summary = summary_of(records)
+    assert (summary["reviews"], summary["not_english"], len(summary["topics"])) == (2, 1, 1)
+    assert len(summary_of(records, "--any-language")["topics"]) == 2
+
+
+def test_groups_trends_and_ratings(summary_of):
+    early = [result_record(*KIND, Site="Leeds", When="13/01/2024", Score="5 stars") for _ in range(20)]
+    late = [result_record(*RUDE, Site=site, When="02/12/2024", Score="1,5") for site in ["York"] * 11 + ["york "] * 9]
+    summary = summary_of(
+        [*early, *late, result_record(*SEAT, Site="", When="soon", Score="")],
+        "--by",
+        "site",
+        "--date",
+        "when",
+        "--rating",
+        "score",
+    )
+    groups = {group["name"]: group["topics"].get("crew", {}).get("net") for group in summary["by"]["groups"]}
+    assert groups == {"Leeds": 1, "York": -1, "(none)": None}
+    assert summary["date"]["periods"] == [
+        {"start": "2024-01-01", "reviews": 20},
+        {"start": "2024-12-01", "reviews": 20},
+    ]
+    assert [summary["date"]["topics"][0][key] for key in ("negative", "change")] == [[0, 20], "worse"]
+    assert summary["rating"]["complaints"] == [{"name": "crew", "reviews": 20, "mean": 1.5, "mean_of_others": 5}]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "2018-07-31",
+        "2018-07-31T23:10:00Z",
+        "31-Jul-18",
+        "31/07/2018",
+        "7/31/18 9:05 PM",
+        "31.07.2018",
+        "Reviewed on July 31, 2018",
+        "20180731",
+        "43312",
+        "1533000000",
+        "1533000000000",
+    ],
+)
+def test_date_spellings(cell):
+    assert read_dates([cell], "d", None) == {cell: datetime.date(2018, 7, 31)}
+
+
+def test_the_column_decides_between_day_and_month_or_the_user_does():
+    assert read_dates(["03/04/2024", "04/13/2024", "2024-05-06"], "d", None)["03/04/2024"].month == 3
+    assert [day.month for day in read_dates(["03/04/2024", "2024-05-06"], "d", "dmy").values()] == [4, 5]
+    assert read_dates(["2 days ago", "5", "", "1970-01-01"], "d", None) == {}
+    with pytest.raises(OpinexError, match="--date-order"):
+        read_dates(["03/04/2024"], "d", None)
+    with pytest.raises(OpinexError, match="has both"):
+        read_dates(["13/04/2024", "04/13/2024"], "d", None)
+
+
+def test_rating_spellings():
+    assert list(map(read_rating, ["4", "4,5", "4.0 out of 5", "★★★☆☆", "0", "n/a"])) == [4, 4.5, 4, 3, 0, None]
+
+
+def test_the_topic_file_round_trips_and_edits_are_kept(summary_of, tmp_path):
+    records, file = (
+        [RUDE, KIND, SEAT, ("Odd =x.", ("=x", "Odd", "neutral")), ("Bad.", (None, "Bad", "negative"))],
+        tmp_path / "report.topics.csv",
+    )
+    assert summary_of(records) == summary_of(records) == summary_of(records, "--topics", file)
+    assert "'=x" in file.read_text()
+    edited = written(file, "Topic;Aspects\nOn board;crew, seat\n").read_bytes()
+    assert summary_of(records, "--topics", file)["topics"][0]["name"] == "On board"
+    summary_of(records)
+    assert file.read_bytes() == edited
+
+
+def test_an_unedited_topic_file_follows_the_data(summary_of, tmp_path):
+    summary_of([RUDE])
+    summary_of([SEAT])
+    assert (tmp_path / "report.topics.csv").read_text(encoding="utf-8-sig").split() == [
+        "topic,aspect,mentions",
+        "seat,seat,1",
+    ]
+
+
+@given(st.text(alphabet="'=+-@ \t1a"))
+def test_formula_guards_come_off_again(text):
+    guarded = as_spreadsheet_text(text)
+    assert from_spreadsheet_text(guarded) == text
+    assert not guarded.startswith(("=", "@", "\t"))
+
+
+@pytest.mark.parametrize("suffix", [".jsonl", ".csv", ".xlsx", ".parquet"])
+def test_saved_output_gives_the_same_report_as_the_export(suffix, summary_of, tmp_path):
+    export = written(
+        tmp_path / "export.csv", "rating,review\n3,\n5,- Great soup but stale bread.\n1,We sat down.\n2,Too dear.\n"
+    )
+    opinex("extract", export, "-o", tmp_path / f"found{suffix}")
+    direct, saved = summary_of(export), summary_of(tmp_path / f"found{suffix}")
+    assert len(direct["topics"]) == 3
+    assert saved == {**direct, "source": f"found{suffix}"}
+
+
+def test_examples_are_capped_while_counts_stay_complete(summary_of, tmp_path, monkeypatch):
+    monkeypatch.setattr(examples, "MAX_EXAMPLE_BYTES", 2000)
+    summary = summary_of([RUDE] * 500 + [SEAT])
+    page = (tmp_path / "report.html").read_text()
+    assert summary["topics"][0]["reviews"] == 500
+    assert 5 < page.count('"row":') < 20
+    assert '"row":501' in page
+    assert "holds a sample" in page
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--by", "city"], "has no column 'city'. Give --by one of: 'site'."),
+        (["--date", "site"], "holds no date, only cells like 'York'"),
+        (["--rating", "site"], "holds no rating"),
+        (["--style", "word"], "already holds a model's results"),
+    ],
+)
+def test_bad_flags_leave_an_earlier_report_whole(flags, message, tmp_path):
+    source, page = (
+        saved_results(tmp_path / "s.jsonl", [result_record(*RUDE, site="York")]),
+        written(tmp_path / "r.html", "earlier"),
+    )
+    assert message in opinex("report", source, "-o", page, *flags).error
+    assert page.read_text() == "earlier"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("name,words\na,b\n", "needs the columns"),
+        ("topic,aspect\nA,crew\nB,Crew\n", "line 3: 'crew' is already under 'A'"),
+        ("topic,aspect\n,crew\n", "line 2"),
+    ],
+)
+def test_a_bad_topic_file_is_named(content, message, tmp_path):
+    source = saved_results(tmp_path / "s.jsonl", [RUDE])
+    assert (
+        message
+        in opinex("report", source, "-o", tmp_path / "r.html", "--topics", written(tmp_path / "t.csv", content)).error
+    )
