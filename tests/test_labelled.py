@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from support import DATA, V2_LINES, found, needs_shared, opinex, written
@@ -95,16 +96,9 @@ def test_stats_count_what_the_papers_count(labels):
 
 
 @needs_shared
-@pytest.mark.parametrize(
-    ("name", "com_mrc", "sbn"),
-    [
-        ("14res/train", (1266, 533, 2338, 1443), (1692, 166, 480, 1586, 752)),
-        ("14lap/test", (328, 103, 543, 266), (364, 63, 116, 291, 252)),
-        ("15res/dev", (148, 49, 249, 125), (185, 11, 53, 165, 84)),
-        ("16res/test", (326, 91, 514, 232), (407, 29, 78, 344, 170)),
-    ],
-)
-def test_stats_give_the_papers_tables(name, com_mrc, sbn):
-    (counts,) = opinex("data", "stats", DATA / f"aste-v2/{name}_triplets.txt", "--json").json.values()
-    assert tuple(counts[key] for key in ("texts", "multi_aspect_texts", "triplets", "multi_aspect_triplets")) == com_mrc
-    assert tuple(counts[key] for key in ("positive", "neutral", "negative", "single_word", "multi_word")) == sbn
+def test_stats_give_both_papers_tables():
+    tables = opinex("reproduce", "com-mrc-datasets", "sbn-datasets", "--data", DATA).out
+    cells = re.findall(r"(\d+) \((\d+)\)", tables)
+    assert len(cells) == 96 + 72
+    # COM-MRC's count for D1 res14 dev leaves out two repeated triplets.
+    assert [cell for cell in cells if cell[0] != cell[1]] == [("324", "322")]

@@ -99,6 +99,13 @@ def test_seeds_give_a_mean_a_spread_and_a_paired_t_test(tmp_path):
     assert (
         "62.00 ± 2.00, 3 seeds (64.53)" in opinex("reproduce", "com-mrc-augmentation", "--show", "--runs", tmp_path).out
     )
+    opinex("reproduce", "com-mrc-augmentation", "--show", "--runs", tmp_path, "--plot", tmp_path / "plot.svg")
+    assert re.findall(r">([\w.]+)</text>", (tmp_path / "plot.svg").read_text()) == [
+        "exponential",
+        "62.0",
+        "linear",
+        "69.5",
+    ]
     series = [f"com-mrc_all-MiniLM-L6-v2_short_{variant}" for variant in ("main", "linear")]
     printed = opinex("reproduce", "--compare", *series, "--runs", tmp_path).out
     assert "+2.33 test F1 over 3 pairs" in printed

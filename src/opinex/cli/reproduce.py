@@ -5,6 +5,8 @@ from typer import Argument, Option
 
 from opinex.cli import flags
 from opinex.cli.terminal import markdown_table, needing
+from opinex.errors import OpinexError
+from opinex.io.output import check_output, write_text
 
 
 def reproduce(
@@ -20,9 +22,9 @@ def reproduce(
     ] = None,
     encoder: Annotated[str | None, Option(help="Instead of the experiment's encoder.")] = None,
     show: Annotated[bool, Option("--show", help="Train nothing; print what is recorded.")] = False,
+    plot: Annotated[Path | None, Option(help="Also draw one experiment's F1 into this .svg file.")] = None,
     compare: Annotated[
-        tuple[str, str] | None,
-        Option(metavar="SERIES SERIES", help="A paired t-test between two series of runs."),
+        tuple[str, str] | None, Option(metavar="SERIES SERIES", help="A paired t-test between two series of runs.")
     ] = None,
     data: Annotated[Path, Option(metavar="DIR", help="Where `opinex data download` put the sets.")] = Path("data"),
     runs: Annotated[Path, Option(metavar="DIR", help="The run records.")] = Path("benchmarks/runs"),
@@ -31,26 +33,31 @@ def reproduce(
     threads: flags.Threads = None,
 ) -> None:
     """Run or resume the papers' experiments, and print our figures beside theirs."""
-    from opinex.experiments.catalogue import papers, plan_of
-    from opinex.experiments.tables import Records, paired_t_test, result_table
+    from opinex.experiments import catalogue, tables
 
+    counts = catalogue.statistics()
+    plans = [
+        catalogue.plan_of(name, schedule).narrowed(encoder, datasets) for name in names or () if name not in counts
+    ]
+    if plot and (len(plans) != 1 or plot.suffix.lower() != ".svg"):
+        raise OpinexError("--plot draws one experiment that trains models. Name one, and end the file's name in .svg.")
+    check_output(plot)
     if not names and not compare:
-        print(
-            markdown_table(
-                ["experiment", "in the paper"],
-                ([n, paper.experiments[n].title] for n, paper in papers().items()),
-            )
-        )
-    for plan in [plan_of(name, schedule).narrowed(encoder, datasets) for name in names or ()]:
+        print(markdown_table(["experiment", "in the paper"], catalogue.titles().items()))
+    for name in (name for name in names or () if name in counts):
+        print(counts[name].title, markdown_table(*tables.statistics_table(counts[name], data)), sep="\n\n", end="\n\n")
+    for plan in plans:
         if not show:
             with needing("train", "opinex reproduce"):
                 from opinex.experiments.runner import Runner
             Runner(data, runs, models, {"device": device or "cpu", "threads": threads}).run_plan(plan, seeds)
-        print(f"{plan.experiment.title} ({Path(plan.encoder).name}, {schedule} schedule)\n")
-        print(markdown_table(*result_table(plan, Records(runs))), end="\n\n")
+        records = tables.Records(runs)
+        print(plan.title, markdown_table(*tables.result_table(plan, records)), sep="\n\n", end="\n\n")
+        if plot:
+            write_text(plot, [tables.result_plot(plan, records)])
     if compare:
         with needing("train", "The t-test"):
-            test = paired_t_test(Records(runs), *compare)
+            test = tables.paired_t_test(tables.Records(runs), *compare)
         print(
             f"{compare[0]} minus {compare[1]}: {test.difference:+.2f} test F1 over {test.pairs} pairs of runs "
             f"(t = {test.t:.2f}, two-sided p = {test.p_value:.4f})"

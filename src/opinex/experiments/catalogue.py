@@ -37,6 +37,14 @@ class Experiment(msgspec.Struct, forbid_unknown_fields=True):
     small_on: str | None = None
 
 
+class Statistics(msgspec.Struct, forbid_unknown_fields=True):
+    """A paper's table of its data: for each "dataset split", a count per column."""
+
+    title: str
+    columns: list[str]
+    published: dict[str, list[int]]
+
+
 class _Schedule(msgspec.Struct, forbid_unknown_fields=True):
     seeds: list[int]
     settings: _Values
@@ -52,6 +60,7 @@ class Paper(msgspec.Struct, forbid_unknown_fields=True):
     variants: dict[str, _Values]
     decodings: dict[str, _Values]
     experiments: dict[str, Experiment]
+    statistics: dict[str, Statistics]
 
 
 @dataclass(frozen=True)
@@ -92,6 +101,10 @@ class Plan:
     @property
     def experiment(self) -> Experiment:
         return self.paper.experiments[self.name]
+
+    @property
+    def title(self) -> str:
+        return f"{self.experiment.title} ({Path(self.encoder).name}, {self.schedule} schedule)"
 
     def series(self, row: Row) -> Series:
         return Series(self.paper.arch, self.encoder, self.schedule, row.variant)
@@ -135,9 +148,18 @@ def papers() -> dict[str, Paper]:
     return {name: paper for paper in loaded for name in paper.experiments}
 
 
+def statistics() -> dict[str, Statistics]:
+    return {name: table for paper in papers().values() for name, table in paper.statistics.items()}
+
+
+def titles() -> dict[str, str]:
+    trained = {name: paper.experiments[name].title for name, paper in papers().items()}
+    return dict(sorted((trained | {name: table.title for name, table in statistics().items()}).items()))
+
+
 def plan_of(name: str, schedule: ScheduleName) -> Plan:
     if name not in papers():
-        raise OpinexError(f"There is no experiment {name!r}. Choose one of {', '.join(papers())}.")
+        raise OpinexError(f"There is no experiment {name!r}. Choose one of {', '.join(titles())}.")
     paper = papers()[name]
     experiment = paper.experiments[name]
     if schedule == "short" and experiment.small_on:

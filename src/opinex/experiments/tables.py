@@ -6,11 +6,14 @@ from statistics import mean, stdev
 from typing import NamedTuple
 
 from opinex.errors import OpinexError
-from opinex.experiments.catalogue import Plan, Row, Series
+from opinex.experiments.catalogue import Plan, Row, Series, Statistics
+from opinex.io.datasets import read_split
 from opinex.io.run_records import RunRecord, read_run_record
+from opinex.scoring.dataset_stats import dataset_stats
+from opinex.templating import environment
 
-Figures = dict[tuple[str, int], float]
-"""F1 by data set and seed."""
+_Table = tuple[list[str], list[list[str]]]
+"""A header and rows."""
 
 
 class Records:
@@ -20,25 +23,25 @@ class Records:
             series = Series(record.arch, record.encoder, record.schedule, record.variant)
             self.by_series.setdefault(str(series), []).append(record)
 
-    def figures(self, plan: Plan, row: Row) -> Figures:
-        figures = {}
+    def figures(self, plan: Plan, row: Row) -> list[list[float]]:
+        """For each of the plan's sets, the F1 of every recorded seed."""
+        figures: dict[str, list[float]] = {dataset: [] for dataset in plan.datasets}
         for record in self.by_series.get(str(plan.series(row)), ()):
             scores = record.decodings.get(row.decoding, {}) if row.decoding else record.test_scores
             breakdown, _, group = row.group.partition("/")
             counts = scores.get("breakdowns", {}).get(breakdown, {}).get(group) if group else scores.get("triplet")
-            if counts:
-                figures[record.dataset, record.seed] = counts["f1"]
-        return figures
+            if counts and record.dataset in figures:
+                figures[record.dataset].append(counts["f1"])
+        return list(figures.values())
 
 
-def result_table(plan: Plan, records: Records) -> tuple[list[str], list[list[str]]]:
-    """A header and rows. A cell is our mean over seeds, their spread, and the published figure in brackets."""
+def result_table(plan: Plan, records: Records) -> _Table:
+    """A cell is our mean over seeds, their spread, and the published figure in brackets."""
     offered = plan.experiment.datasets
     several = len(plan.datasets) > 1
     rows = []
     for row in plan.experiment.rows:
-        figures = records.figures(plan, row)
-        ours = [[f1 for (name, _), f1 in figures.items() if name == dataset] for dataset in plan.datasets]
+        ours = records.figures(plan, row)
         theirs = [row.published[offered.index(dataset)] if row.published else None for dataset in plan.datasets]
         cells = [_cell(*each) for each in zip(ours, theirs, strict=True)]
         if several:
@@ -58,6 +61,26 @@ def result_table(plan: Plan, records: Records) -> tuple[list[str], list[list[str
 def _cell(ours: Sequence[float], published: float | None) -> str:
     spread = f" ± {stdev(ours):.2f}, {len(ours)} seeds" if len(ours) > 1 else ""
     return (f"{mean(ours):.2f}{spread}" if ours else "not run") + ("" if published is None else f" ({published:.2f})")
+
+
+def result_plot(plan: Plan, records: Records) -> str:
+    """SVG bars of each row's test F1, averaged over seeds and then over sets."""
+    figures = {row.label: records.figures(plan, row) for row in plan.experiment.rows}
+    bars = [(label, mean(map(mean, ours))) for label, ours in figures.items() if all(ours)]
+    if not bars:
+        raise OpinexError(f"{plan.name} has no finished row to draw. Run it without --show first.")
+    template = environment("opinex.experiments").get_template("bars.svg")
+    return template.render(title=f"Test F1. {plan.title}", bars=bars)
+
+
+def statistics_table(table: Statistics, data: Path) -> _Table:
+    rows = []
+    for name, published in table.published.items():
+        counts = dataset_stats(read_split(data, *name.split()))
+        rows.append(
+            [name, *(f"{counts[column]} ({theirs})" for column, theirs in zip(table.columns, published, strict=True))]
+        )
+    return ["ours (published)", *(column.replace("_", " ") for column in table.columns)], rows
 
 
 class TTest(NamedTuple):
