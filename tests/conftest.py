@@ -64,7 +64,8 @@ def tiny_roberta(tmp_path_factory):
 @pytest.fixture(scope="session")
 def trained(tiny_bert, tmp_path_factory):
     """The folder of a tiny model of an architecture, which has learned EXAMPLES by heart."""
-    from opinex.training.trainer import Job, run_job
+    from opinex.training.job import Job
+    from opinex.training.trainer import run_job
 
     @cache
     def folder_of(arch):

@@ -212,12 +212,13 @@ def test_another_encoding_is_named_and_then_read(encoding, tmp_path):
     assert [review.text for review in read(path, encoding=encoding)] == TEXTS
 
 
-def test_a_sheet_is_chosen_by_name_or_number(tmp_path):
-    path = written(tmp_path / "a.xlsx", workbook(Notes=[["Read me first."]], Data=GRID))
-    with pytest.raises(OpinexError, match="Give --sheet one of: 'Notes', 'Data'"):
-        read(path)
-    assert [review.text for review in read(path, sheet="data")] == TEXTS
-    assert read(path, sheet="2") == read(path, sheet="Data")
+def test_a_sheet_is_chosen_by_its_header_name_or_number(tmp_path):
+    one = written(tmp_path / "one.xlsx", workbook(Notes=[["Read me first."], ["Then this."]], Data=GRID))
+    two = written(tmp_path / "two.xlsx", workbook(Old=GRID[:2], Data=GRID))
+    with pytest.raises(OpinexError, match=r"could be meant: 'Old', 'Data'. Name one with --sheet"):
+        read(two)
+    assert [review.text for review in read(one)] == TEXTS
+    assert read(two, sheet="2") == read(two, sheet="data") == read(one)
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,24 @@
 """The one error that opinex raises for input it cannot use."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_MODULES_OF_EXTRA = {"train": {"torch", "transformers", "onnx", "scipy"}}
+
 
 class OpinexError(Exception):
     """Bad input. The message names the place and the fix."""
 
 
-def missing_extra(extra: str, feature: str) -> OpinexError:
-    return OpinexError(
-        f"{feature} needs the `{extra}` extra. Add it in a checkout with: pip install '.[{extra}]' "
-        f"(or from a git URL: pip install 'opinex[{extra}] @ git+URL')"
-    )
+@contextmanager
+def needing(extra: str, feature: str) -> Iterator[None]:
+    """Goes round the imports of a feature that the base install lacks."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] not in _MODULES_OF_EXTRA[extra]:
+            raise
+        raise OpinexError(
+            f"{feature} needs the `{extra}` extra. Add it in a checkout with: pip install '.[{extra}]' "
+            f"(or from a git URL: pip install 'opinex[{extra}] @ git+URL')"
+        ) from None

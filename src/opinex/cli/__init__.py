@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from opinex.cli import attention, data, evaluate, extract, report, reproduce, train
+from opinex.cli import attention, data, evaluate, extract, report, reproduce, suggest, train
 from opinex.cli.terminal import log_to_stderr, say
 from opinex.errors import OpinexError
 
@@ -17,12 +17,13 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (
     extract.extract,
     report.report,
+    suggest.suggest,
     train.train,
     evaluate.evaluate,
     reproduce.reproduce,
     attention.attention,
 ):
-    app.command(no_args_is_help=command not in (extract.extract, report, reproduce.reproduce))(command)
+    app.command(no_args_is_help=command not in (extract.extract, report.report, reproduce.reproduce))(command)
 app.add_typer(data.app, name="data")
 
 

@@ -4,8 +4,8 @@ from typing import Annotated
 from typer import Option
 
 from opinex.bundle import Bundle, model_folder
-from opinex.cli.terminal import needing, printable, say
-from opinex.errors import OpinexError
+from opinex.cli.terminal import printable, say
+from opinex.errors import OpinexError, needing
 from opinex.io.output import check_output, write_text
 
 

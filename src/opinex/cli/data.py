@@ -1,18 +1,27 @@
 import json
+import re
+import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option, Typer
 
+from opinex.bundle import Bundle, model_folder
+from opinex.cli import flags
 from opinex.cli.terminal import counted, markdown_table, printable, say
 from opinex.errors import OpinexError
 from opinex.io import datasets
-from opinex.io.labelled import read_labelled
-from opinex.io.output import check_output, write_text
+from opinex.io.label_output import check_label_name, write_labels
+from opinex.io.label_problems import Problem
+from opinex.io.labelled import check_labelled, read_labelled
+from opinex.io.output import check_output
 from opinex.io.records import json_line, label_record
+from opinex.schemes import scheme_of
 from opinex.scoring.dataset_stats import dataset_stats
+from opinex.training.batches import windows_with_gold
+from opinex.types import Triplet
 
-app = Typer(no_args_is_help=True, help="Count, convert and download labelled data.")
+app = Typer(no_args_is_help=True, help="Check, count, convert and download labelled data.")
 
 _LABELLED_SUFFIXES = (".txt", ".json", ".jsonl")
 
@@ -51,17 +60,69 @@ def _files_in(path: Path) -> list[Path]:
 def convert(
     file: Annotated[Path, Argument(help="A labelled file, in any known format.")],
     output: Annotated[
-        Path | None, Option("-o", "--output", help="The .jsonl file to write.  [default: standard output]")
+        Path | None,
+        Option(
+            "-o",
+            "--output",
+            help="A .jsonl file, .xlsx or .csv, or .json for Label Studio.  [default: standard output]",
+        ),
     ] = None,
 ) -> None:
-    """Write a labelled file as opinex's JSON Lines."""
+    """Write labels, or extract's results, as JSON Lines, a spreadsheet or Label Studio tasks."""
     check_output(output, file)
-    lines = [json_line(label_record(example)) for example in read_labelled(file)]
     if output:
-        write_text(output, lines)
-        say(f"Wrote {counted(len(lines), 'text')} to {output}.")
+        check_label_name(output)
+    examples = read_labelled(file)
+    if output:
+        announce_labels(output, len(examples), write_labels(output, examples, range(1, len(examples) + 1), file.name))
     else:
-        print(*lines, sep="", end="")
+        sys.stdout.writelines(json_line(label_record(example)) for example in examples)
+
+
+def announce_labels(output: Path, texts: int, configuration: Path | None) -> None:
+    say(f"Wrote {counted(texts, 'text')} to {output}.")
+    if configuration:
+        say(f"In Label Studio, paste {configuration} as the labelling interface, and import {output}.")
+
+
+@app.command(no_args_is_help=True)
+def check(
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="Labelled files, in any known format.")],
+    model: flags.Model = None,
+) -> None:
+    """List every problem in labelled files, and the triplets that the model could not learn."""
+    scheme = scheme_of(Bundle.open(model_folder(model)))
+    errors = 0
+    for file in files:
+        labels = check_labelled(file)
+        problems = labels.problems + [
+            Problem(labels.places[example.text, triplet], _unlearnable(triplet), is_warning=True)
+            for example in labels.examples
+            for triplet in windows_with_gold(example, scheme)[1]
+        ]
+        for problem in sorted(problems, key=lambda each: list(map(int, re.findall(r"\d+", each.place)))):
+            print(
+                printable(f"{file}, {problem.place}: {'warning' if problem.is_warning else 'error'}: {problem.message}")
+            )
+        own_errors = sum(not problem.is_warning for problem in problems)
+        triplets = sum(len(example.triplets) for example in labels.examples)
+        counts = [
+            (len(labels.examples), "text"),
+            (triplets, "triplet"),
+            (own_errors, "error"),
+            (len(problems) - own_errors, "warning"),
+        ]
+        print(printable(f"{file}: {', '.join(counted(*each) for each in counts)}."))
+        errors += own_errors
+    if errors:
+        raise OpinexError(f"Correct the {counted(errors, 'error')} above before you train.")
+
+
+def _unlearnable(triplet: Triplet) -> str:
+    return (
+        f"the model cannot learn the triplet with {triplet.opinion.text[:80]!r}, most likely because a span is too "
+        "long or the two are in different sentences. Shorten the span, or leave the aspect empty."
+    )
 
 
 @app.command(no_args_is_help=True)

@@ -10,6 +10,7 @@ from opinex.cli.terminal import markdown_table, printable, with_progress
 from opinex.errors import OpinexError
 from opinex.extractor import Extractor
 from opinex.io.labelled import read_labelled
+from opinex.io.output import check_output, write_text
 from opinex.io.predictions import read_predictions
 from opinex.scoring.counts import Counts
 from opinex.scoring.scorer import SIGNATURE, Scores, score
@@ -29,11 +30,13 @@ def evaluate(
     style: flags.Style = None,
     min_confidence: flags.MinConfidence = None,
     threads: flags.Threads = None,
+    errors: Annotated[Path | None, Option(help="Write the mistakes, by kind, to this .html file.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print unrounded figures as JSON.")] = False,
 ) -> None:
     """Score a model, or a file of predictions, against gold labels."""
     if predictions and (model or style or min_confidence is not None):
         raise OpinexError("--predictions are scored as they stand. Leave out --model, --style and --min-confidence.")
+    check_output(errors, gold, predictions, against)
     examples = read_labelled(gold)
     others = read_predictions(against, examples) if against else None
     if predictions:
@@ -49,6 +52,11 @@ def evaluate(
     }
     if others is not None:
         summary["against"] = paired_bootstrap(examples, predicted, others)._asdict()
+    if errors:
+        from opinex.report.error_page import render_error_page
+
+        title = f"{gold.name}, triplet F1 {scores.measures['triplet'].f1:.2f} ({source.partition('|')[0]})"
+        write_text(errors, [render_error_page(examples, predicted, title)])
     if as_json:
         print(json.dumps({**scores.to_dict(), **summary}, indent=2))
     else:

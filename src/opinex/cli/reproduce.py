@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from opinex.cli import flags
-from opinex.cli.terminal import markdown_table, needing
-from opinex.errors import OpinexError
+from opinex.cli.terminal import markdown_table
+from opinex.errors import OpinexError, needing
 from opinex.io.output import check_output, write_text
 
 

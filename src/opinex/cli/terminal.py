@@ -5,16 +5,12 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from typing import TypeVar
-
-from opinex.errors import missing_extra
 
 Item = TypeVar("Item")
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _LOG_SECONDS = 10
-_MODULES_OF_EXTRA = {"train": {"torch", "transformers", "onnx", "scipy"}}
 
 
 def printable(text: str) -> str:
@@ -39,17 +35,6 @@ def log_to_stderr() -> None:
     logger = logging.getLogger("opinex")
     logger.handlers, logger.propagate = [_Stderr()], False
     logger.setLevel(logging.INFO)
-
-
-@contextmanager
-def needing(extra: str, feature: str) -> Iterator[None]:
-    """Goes round the imports of a feature that the base install lacks."""
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        if (error.name or "").partition(".")[0] in _MODULES_OF_EXTRA[extra]:
-            raise missing_extra(extra, feature) from None
-        raise
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

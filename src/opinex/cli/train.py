@@ -5,12 +5,12 @@ from typing import Annotated, Any
 import msgspec
 from typer import Argument, Option
 
-from opinex.bundle import Bundle, model_folder
 from opinex.cli import flags
-from opinex.cli.terminal import needing, printable
+from opinex.cli.terminal import counted, printable
 from opinex.errors import OpinexError
-from opinex.io.labelled import read_labelled
 from opinex.io.lines import decoded_lines, open_bytes
+from opinex.training.api import TrainingResult, TrainingSettings, train_as
+from opinex.training.job import ENOUGH_DEV_TRIPLETS
 
 
 def train(
@@ -38,21 +38,21 @@ def train(
     ] = None,
 ) -> None:
     """Train a model on labelled files."""
-    named = {"arch": arch, "encoder": encoder, "epochs": epochs, "seed": seed, "device": device}
-    settings = {
-        **(_read_config(config) if config else {}),
-        **dict(map(_assignment, assignments or ())),
-        **{key: value for key, value in named.items() if value is not None},
-    }
-    examples = [example for file in files for example in read_labelled(file)]
-    dev_examples = read_labelled(dev) if dev else None
-    start_bundle = Bundle.open(model_folder(start)) if start else None
-    with needing("train", "opinex train"):
-        from opinex.training.trainer import Job, run_job
+    more = {**(_read_config(config) if config else {}), **dict(map(_assignment, assignments or ()))}
+    settings = TrainingSettings(arch=arch, encoder=encoder, epochs=epochs, seed=seed, device=device, more=more)
+    result = train_as(flags.command_line(), files, output, dev, start, settings, resume)
+    print(printable(f"Wrote {output}. {_verdict(result)}"))
 
-    job = Job(examples, dev_examples, settings, [file.name for file in files], flags.command_line(), start_bundle)
-    record = run_job(job, output, resume=resume)
-    print(printable(f"Wrote {output}. Its triplet F1 on dev is {record['dev_f1']:.2f} (epoch {record['best_epoch']})."))
+
+def _verdict(result: TrainingResult) -> str:
+    verdict = f"Its triplet F1 on dev is {result.dev_f1:.2f}."
+    if result.start_f1 is not None:
+        verdict += f" Before tuning it was {result.start_f1:.2f}."
+        if result.dev_f1 <= result.start_f1:
+            verdict += " Tuning did not help: keep the model that you started from, or label more."
+    if result.dev_triplets < ENOUGH_DEV_TRIPLETS:
+        verdict += f" Dev has only {counted(result.dev_triplets, 'triplet')}, so take this as a rough sign."
+    return verdict
 
 
 def _read_config(path: Path) -> dict[str, Any]:

@@ -16,7 +16,8 @@ from opinex.io.run_records import word_indexed, write_run_record
 from opinex.runtime.predictor import Predictor
 from opinex.scoring.scorer import score
 from opinex.scoring.threshold import confident
-from opinex.training.trainer import Job, run_job
+from opinex.training.job import Job
+from opinex.training.trainer import run_job
 
 log = logging.getLogger(__name__)
 

@@ -1,17 +1,24 @@
 """Reads a labelled file of any known format."""
 
+import io
 import json
+import logging
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from opinex.errors import OpinexError
+from opinex.io.label_problems import Labels, Problem
+from opinex.io.label_sheets import LABEL_COLUMNS, read_sheet
+from opinex.io.label_studio import Unlabelled, example_of_task
 from opinex.io.lines import decoded_lines, name_of, open_bytes
 from opinex.io.public_formats import asote_record, d1_record, indexed_line, memd_record
 from opinex.io.records import example_of_record
+from opinex.io.tables import Reading, is_binary_table, table_of
 from opinex.types import Example
+
+log = logging.getLogger(__name__)
 
 _Parser = Callable[[Any], Example]
 _PARSER_BY_KEY: dict[str, _Parser] = {
@@ -19,41 +26,91 @@ _PARSER_BY_KEY: dict[str, _Parser] = {
     "triples": d1_record,
     "quadruples": memd_record,
     "words": asote_record,
+    "data": example_of_task,
 }
-_KNOWN = "ASTE-V2, D1, DMASTE, ASOTE, MEMD and JSON Lines with `text` and `triplets`"
+_KNOWN = (
+    "a sheet with Text, Aspect, Opinion and Sentiment, Label Studio's JSON, JSON Lines with `text` and `triplets`, "
+    "ASTE-V2, D1, DMASTE, ASOTE and MEMD"
+)
+_SHEET = Reading(LABEL_COLUMNS, format="csv", encoding_fix="Save it as CSV UTF-8, or as XLSX.")
+_JSON_OPENING = re.compile(r'\s*(\[)?\s*(?=\{\s*"|\]\s*$)')
 _BETWEEN_RECORDS = re.compile(r"[\s,]*")
+_HEAD_LINES = 25
+_SHOWN_WARNINGS = 5
 
 
 def read_labelled(path: Path) -> list[Example]:
+    """Refuses a file with an error, and logs its warnings."""
+    labels, name = check_labelled(path), name_of(path)
+    errors, warnings = ([each for each in labels.problems if each.is_warning is kind] for kind in (False, True))
+    if errors:
+        more = f" There are {len(errors) - 1} more; `opinex data check` lists all." if len(errors) > 1 else ""
+        raise OpinexError(f"{name}, {errors[0].place}: {errors[0].message}{more}")
+    for warning in warnings[:_SHOWN_WARNINGS]:
+        log.warning("%s, %s: %s", name, warning.place, warning.message)
+    if len(warnings) > _SHOWN_WARNINGS:
+        log.warning("%s has %d more warnings; `opinex data check` lists all.", name, len(warnings) - _SHOWN_WARNINGS)
+    return labels.examples
+
+
+def check_labelled(path: Path) -> Labels:
+    """Reads on past every problem that leaves the rest of the file readable."""
     name = name_of(path)
     with open_bytes(path) as file:
-        lines = list(decoded_lines(file, name))
+        content = file.read()
+    lines = [] if is_binary_table(content) else list(decoded_lines(io.BytesIO(content), name, fix=_SHEET.encoding_fix))
+    if is_binary_table(content) or _is_sheet(lines, path):
+        labels = read_sheet(table_of(io.BufferedReader(io.BytesIO(content)), path, _SHEET))
+    else:
+        labels = _read_records(lines, name)
+    if not labels.examples and all(each.is_warning for each in labels.problems):
+        why = "has no finished task" if labels.problems else "is empty"
+        raise OpinexError(f"{name} {why}. Give a file with labelled texts.")
+    return labels
+
+
+def _is_sheet(lines: list[str], path: Path) -> bool:
+    head = [line.lower() for line in lines[:_HEAD_LINES] if line.strip()]
+    if not head or re.search(r"####\s*\[", head[0]) or _JSON_OPENING.match("".join(head)):
+        return False
+    return path.suffix.lower() in (".csv", ".tsv") or any("aspect" in line and "opinion" in line for line in head)
+
+
+def _read_records(lines: list[str], name: str) -> Labels:
+    labels, unlabelled = Labels(), []
     parser: _Parser | None = None
-    examples = []
     for place, record in _records(lines, name):
+        if isinstance(record, Problem):
+            labels.problems.append(record)
+            continue
+        parser = parser or _parser_for(record, f"{name}, {place}")
         try:
-            parser = parser or _parser_for(record)
-            examples.append(parser(record))
+            labels.add(parser(record), place)
+        except Unlabelled:
+            unlabelled.append(place)
         except ValueError as error:
-            raise OpinexError(f"{name}, {place}: {error}. Correct or remove it.") from None
-    if not examples:
-        raise OpinexError(f"{name} is empty. Give a file with labelled texts.")
-    return _merged_by_text(examples) if parser is asote_record else examples
+            labels.problems.append(Problem(place, f"{error}. Correct or remove it."))
+    if unlabelled:
+        message = f"this task and {len(unlabelled) - 1} more are skipped or unfinished, and are left out."
+        labels.problems.append(Problem(unlabelled[0], message, is_warning=True))
+    if parser is asote_record:
+        labels.merge_by_text()
+    return labels
 
 
-def _parser_for(record: object) -> _Parser:
+def _parser_for(record: object, place: str) -> _Parser:
     if isinstance(record, str) and "####" in record:
         return indexed_line
     for key, parser in _PARSER_BY_KEY.items():
         if isinstance(record, dict) and key in record:
             return parser
-    raise ValueError(f"this is in none of the labelled formats, which are {_KNOWN}")
+    raise OpinexError(f"{place}: this is in none of the labelled formats. Use one of these: {_KNOWN}.")
 
 
 def _records(lines: list[str], name: str) -> Iterator[tuple[str, Any]]:
     """Each record with its place: a line of text, or a value of a JSON Lines file or of a JSON array."""
     content = "".join(line.rstrip("\r\n") + "\n" for line in lines)
-    opening = re.match(r'\s*(\[)?\s*(?=\{\s*"|\]\s*$)', content)
+    opening = _JSON_OPENING.match(content)
     if not opening:
         yield from ((f"line {number}", line) for number, line in enumerate(lines, 1) if line.strip())
         return
@@ -69,16 +126,10 @@ def _records(lines: list[str], name: str) -> Iterator[tuple[str, Any]]:
             record, position = decoder.raw_decode(content, position)
         except (ValueError, RecursionError) as error:
             reason = getattr(error, "msg", "too deep or too large")
-            raise OpinexError(f"{name}, {place}: this is not valid JSON ({reason}). Correct or remove it.") from None
+            record = Problem(place, f"this is not valid JSON ({reason}). Correct or remove it.")
+            # In an array there is no telling where the next record starts.
+            position = end if in_array else content.index("\n", position)
         yield place, record
         position = gap.end() if (gap := _BETWEEN_RECORDS.match(content, position)) else position
     if in_array and not content.rstrip().endswith("]"):
         raise OpinexError(f"{name} ends before its closing `]`. Copy the whole file again.")
-
-
-def _merged_by_text(examples: list[Example]) -> list[Example]:
-    merged: dict[str, Example] = {}
-    for example in examples:
-        earlier = merged[example.text].triplets if example.text in merged else ()
-        merged[example.text] = replace(example, triplets=earlier + example.triplets)
-    return list(merged.values())

@@ -12,11 +12,12 @@ from opinex.types import SENTIMENT_OF_TAG, SENTIMENTS, Example, Sentiment, Span,
 
 _Labels = Iterable[tuple[WordRange | None, WordRange, str]]
 _INDEXED_LINE = re.compile(r"(?P<text>.*)####\s*(?P<labels>\[[^#]*\])\s*(?P<category>####.*)?")
+_SIGNS = {"+": "POS", "-": "NEG"}
 _TUPLES_TO_JSON = str.maketrans("()'", '[]"')
 
 
 def sentiment_named(name: str) -> Sentiment:
-    spelled = name.strip()
+    spelled = _SIGNS.get(name.strip(), name.strip())
     for sentiment in SENTIMENTS:
         if spelled.lower() == sentiment or SENTIMENT_OF_TAG.get(spelled.upper()) == sentiment:
             return sentiment

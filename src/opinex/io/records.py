@@ -39,8 +39,8 @@ def example_of_record(record: Any) -> Example:
         raise ValueError(f"this row was not read when it was extracted ({parsed.error})")
     triplets = tuple(
         Triplet(
-            each.aspect and _checked(each.aspect, parsed.text),
-            _checked(each.opinion, parsed.text),
+            each.aspect and checked_span(each.aspect, parsed.text),
+            checked_span(each.opinion, parsed.text),
             sentiment_named(each.sentiment),
             each.confidence,
         )
@@ -49,7 +49,7 @@ def example_of_record(record: Any) -> Example:
     return Example(parsed.text, triplets, parsed.pretokenised, parsed.one_sentence, parsed.style)
 
 
-def _checked(span: Span, text: str) -> Span:
+def checked_span(span: Span, text: str) -> Span:
     """The span without white space at its edges, which a mouse selection often takes along."""
     found = text[span.start : span.end]
     if not 0 <= span.start < span.end <= len(text) or found != span.text or not found.strip():

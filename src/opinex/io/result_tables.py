@@ -132,6 +132,13 @@ def _write_workbook(table: ResultTable, path: Path) -> None:
         sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell) if cell[2] else 0)
         sheet.write_row(0, 0, header, workbook.add_format({"bold": True}))
         sheet.freeze_panes(1, 0)
+        widths = (
+            min(max(column.longest, 16), 80)
+            for column, count in zip(table.columns, parts, strict=True)
+            for _ in range(count)
+        )
+        for index, width in enumerate(widths):
+            sheet.set_column(index, index, width)
         return sheet
 
     sheet, line = new_sheet(), 1

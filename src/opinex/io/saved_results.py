@@ -50,7 +50,7 @@ def _checked(record: Record, row: Cells, table: Table) -> Record:
 
 
 def _from_rows(table: Table) -> Iterator[Record]:
-    rows: Iterator[Cells] = (row._replace(values=_whole_cells(row.values)) for row in table.rows)
+    rows: Iterator[Cells] = (row._replace(values=whole_cells(row.values)) for row in table.rows)
     sample: list[Cells] = []
     for row in islice(rows, _SAMPLE_ROWS):
         sample.append(row)
@@ -69,7 +69,7 @@ def _from_rows(table: Table) -> Iterator[Record]:
             )
         seen.add(number)
         record = {
-            "row": _whole_number(number),
+            "row": whole_number(number),
             "text": str(first.values.get(text_column) or ""),
             "fields": {name: first.values[name] for name in inputs if name != text_column},
             "model": first.values["model"],
@@ -79,7 +79,7 @@ def _from_rows(table: Table) -> Iterator[Record]:
         yield _checked(record, first, table)
 
 
-def _whole_cells(values: dict[str, Any]) -> dict[str, Any]:
+def whole_cells(values: dict[str, Any]) -> dict[str, Any]:
     """Joins what the writer spread over several columns, and takes its formula guards off."""
     cells: dict[str, Any] = {}
     for name, value in values.items():
@@ -112,10 +112,10 @@ def _triplet(values: dict[str, Any]) -> dict[str, Any]:
 def _span(values: dict[str, Any], role: str) -> dict[str, Any] | None:
     if is_blank(values[role]):
         return None
-    return {"text": str(values[role]), **{edge: _whole_number(values[f"{role}_{edge}"]) for edge in ("start", "end")}}
+    return {"text": str(values[role]), **{edge: whole_number(values[f"{role}_{edge}"]) for edge in ("start", "end")}}
 
 
-def _whole_number(cell: Any) -> Any:
+def whole_number(cell: Any) -> Any:
     """Left as it is where it is none, for the record's check to name."""
     match = re.fullmatch(r"(\d{1,18})(\.0)?", str(cell))
     return int(match[1]) if match else cell

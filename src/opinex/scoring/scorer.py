@@ -94,9 +94,9 @@ def _loosely_equal(one: Triplet, other: Triplet) -> bool:
     return (
         one.sentiment == other.sentiment
         and spans_overlap(one.opinion, other.opinion)
-        and _aspects_overlap(one.aspect, other.aspect)
+        and aspects_overlap(one.aspect, other.aspect)
     )
 
 
-def _aspects_overlap(one: Span | None, other: Span | None) -> bool:
+def aspects_overlap(one: Span | None, other: Span | None) -> bool:
     return spans_overlap(one, other) if one and other else one is other

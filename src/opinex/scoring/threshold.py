@@ -14,12 +14,12 @@ def confident(triplets: Iterable[Triplet], threshold: float) -> list[Triplet]:
     return [triplet for triplet in triplets if triplet.confidence >= threshold]
 
 
+def f1_at(threshold: float, examples: Sequence[Example], predictions: Iterable[Sequence[Triplet]]) -> float:
+    texts = zip(examples, predictions, strict=True)
+    return sum((triplet_counts(example.triplets, confident(found, threshold)) for example, found in texts), Counts()).f1
+
+
 def best_threshold(examples: Sequence[Example], predictions: Sequence[Sequence[Triplet]]) -> tuple[float, float]:
     """The threshold with the best triplet F1, and that F1."""
-
-    def f1_at(threshold: float) -> float:
-        texts = zip(examples, predictions, strict=True)
-        counts = (triplet_counts(example.triplets, confident(found, threshold)) for example, found in texts)
-        return sum(counts, Counts()).f1
-
-    return max(((threshold, f1_at(threshold)) for threshold in _CANDIDATES), key=lambda trial: trial[1])
+    trials = ((threshold, f1_at(threshold, examples, predictions)) for threshold in _CANDIDATES)
+    return max(trials, key=lambda trial: trial[1])

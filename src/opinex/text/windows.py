@@ -85,10 +85,10 @@ def place_in_text(text: str, windows: Iterable[Window], answers: Iterable[Sequen
         # Two windows can end the same opinion on either side of their border.
         previous = [new for new in found if not any(_same_finding(new, old) for old in previous)]
         placed += previous
-    return sorted(placed, key=_reading_order)
+    return sorted(placed, key=reading_order)
 
 
-def _reading_order(triplet: Triplet) -> tuple[int, int, int]:
+def reading_order(triplet: Triplet) -> tuple[int, int, int]:
     return triplet.opinion.start, triplet.aspect.start if triplet.aspect else -1, triplet.opinion.end
 
 

@@ -1,1 +1,5 @@
-"""Training, export and experiments. Needs the `train` extra."""
+"""Training from Python. `train` needs the `train` extra."""
+
+from opinex.training.api import TrainingResult, TrainingSettings, train
+
+__all__ = ["TrainingResult", "TrainingSettings", "train"]

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from opinex.schemes.base import Item, Scheme
+from opinex.scoring.scorer import distinct
 from opinex.text.windows import Window, windows_of, with_gold
 from opinex.training.settings import TrainerSettings
-from opinex.types import Example
+from opinex.types import Example, Triplet
 
 # Sorting the whole epoch would give the same batches every time.
 _BATCHES_SORTED_TOGETHER = 32
@@ -21,20 +22,25 @@ class TrainingWindows(NamedTuple):
     unlearnable: int
 
 
+def windows_with_gold(example: Example, scheme: Scheme[Any]) -> tuple[list[Window], list[Triplet]]:
+    """An example's windows, and its distinct triplets that the scheme can learn from none of them."""
+    triplets = list({replace(triplet, confidence=1.0): triplet for triplet in example.triplets}.values())
+    windows = [with_gold(window, triplets) for window in windows_of(example, scheme.tokenizer)]
+    learnable = [(window, set(scheme.learnable(window))) for window in windows if window.gold]
+    return windows, [
+        triplet
+        for triplet in triplets
+        if not any(known.intersection(with_gold(window, [triplet]).gold) for window, known in learnable)
+    ]
+
+
 def training_windows(examples: Sequence[Example], scheme: Scheme[Any]) -> TrainingWindows:
-    windows: list[Window] = []
-    gold = unlearnable = 0
-    for example in examples:
-        triplets = list(dict.fromkeys(replace(triplet, confidence=1.0) for triplet in example.triplets))
-        own = [with_gold(window, triplets) for window in windows_of(example, scheme.tokenizer)]
-        learnable = [(window, set(scheme.learnable(window))) for window in own]
-        windows += own
-        gold += len(triplets)
-        unlearnable += sum(
-            not any(known.intersection(with_gold(window, [triplet]).gold) for window, known in learnable)
-            for triplet in triplets
-        )
-    return TrainingWindows(windows, gold, unlearnable)
+    prepared = [windows_with_gold(example, scheme) for example in examples]
+    return TrainingWindows(
+        [window for windows, _ in prepared for window in windows],
+        sum(len(distinct(example.triplets)) for example in examples),
+        sum(len(unlearnable) for _, unlearnable in prepared),
+    )
 
 
 def epoch_batches(

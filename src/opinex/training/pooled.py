@@ -9,7 +9,7 @@ from pathlib import Path
 
 from opinex.io.datasets import all_sources, read_split
 from opinex.text.segments import sentences_of, words_of, words_under
-from opinex.training.trainer import Job
+from opinex.training.job import Job
 from opinex.types import Example, Span
 
 log = logging.getLogger(__name__)

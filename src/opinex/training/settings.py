@@ -41,6 +41,7 @@ class TrainerSettings(msgspec.Struct, frozen=True):
     freeze_embeddings: bool = True
     frozen_layers: Annotated[int, Meta(ge=0)] = 0
     tune_thresholds: bool = True
+    threshold: _Share = 0.0
     quantise: bool = False
     checkpoint_seconds: Annotated[float, Meta(ge=0)] = 120
 

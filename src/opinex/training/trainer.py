@@ -3,8 +3,8 @@
 import hashlib
 import json
 import logging
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -21,39 +21,25 @@ from opinex.training import hardware
 from opinex.training.batches import training_windows
 from opinex.training.encoders import load_encoder
 from opinex.training.folders import read_network, write_folder
+from opinex.training.job import Job
 from opinex.training.loop import CHECKPOINT, Loop, Progress
 from opinex.training.networks import NETWORKS
 from opinex.training.networks.base import Network
 from opinex.training.networks.dropout import use_quick_dropout
 from opinex.training.settings import Settings
-from opinex.training.validation import set_thresholds
+from opinex.training.validation import folder_f1, set_thresholds
 from opinex.training.workspace import Workspace
-from opinex.types import Example
 
 log = logging.getLogger(__name__)
 
-_HELD_OUT_SHARE = 10
-_INHERITED_RATES = {"encoder_rate": 5e-5, "head_rate": 3e-4, "epochs": 6}
-
-
-@dataclass(frozen=True)
-class Job:
-    """What to train on, with which settings, and what the records are to say of it."""
-
-    train: Sequence[Example]
-    dev: Sequence[Example] | None
-    settings: Mapping[str, Any]
-    sources: Sequence[str] = ()
-    command: str = ""
-    start: Bundle | None = None
+_FEW_SENTENCES = 500
 
 
 def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
     """Trains, writes the model folder and returns the run record."""
-    settings = _settings_of(job, output)
+    train, dev, settings = job.setup(output.resolve().name)
     trainer = settings.trainer
     device = hardware.device_named(trainer.device)
-    train, dev = _split(job, trainer.seed)
     workspace = Workspace(output)
     with workspace.claimed():
         if workspace.has(CHECKPOINT) and not resume:
@@ -65,6 +51,9 @@ def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
         network = _new_network(job, settings).to(device)
         windows, gold, unlearnable = training_windows(train, network.scheme)
         _report_gold(len(windows), gold, unlearnable)
+        if not job.start and len(windows) < _FEW_SENTENCES:
+            log.warning("So few sentences seldom make a useful model from scratch; --from default needs far fewer.")
+        before = {"start_f1": folder_f1(job.start, dev, trainer)} if job.start else {}
 
         bf16 = trainer.precision == "bf16" or (trainer.precision == "auto" and hardware.bf16_is_faster(device))
         identity = {**settings.recipe(), "the data": hashlib.sha256(ascii((train, dev)).encode()).hexdigest()}
@@ -85,6 +74,8 @@ def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
             "command": job.command,
             "hardware": hardware.describe(device, bf16=progress.bf16),
             "dev_f1": scores.measures["triplet"].f1,
+            **before,
+            "dev_triplets": scores.measures["triplet"].gold,
             "best_epoch": progress.best_epoch,
             "thresholds": {
                 "confidence": bundle.manifest.threshold,
@@ -106,9 +97,9 @@ def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
 def write_quantised(original: Path, job: Job, output: Path) -> float:
     """An int8 copy of a model that `job` trained, with thresholds of its own. Returns its F1 on dev."""
     source = Bundle.open(original)
-    settings = _settings_of(replace(job, start=source, settings={**job.settings, "quantise": True}), output).trainer
+    train, dev, resolved = replace(job, settings={**job.settings, "quantise": True}).setup(output.resolve().name)
+    settings = resolved.trainer
     network = read_network(source)
-    train, dev = _split(job, settings.seed)
     sample = _export_sample(network.scheme, training_windows(train, network.scheme).windows)
     workspace = Workspace(output)
     with workspace.claimed():
@@ -123,18 +114,6 @@ def write_quantised(original: Path, job: Job, output: Path) -> float:
 
 def _write_record(record: dict[str, Any], workspace: Workspace) -> None:
     (workspace.model / RUN_RECORD).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
-
-
-def _settings_of(job: Job, output: Path) -> Settings:
-    values = {"name": output.resolve().name, **job.settings}
-    if not job.start:
-        return Settings.of(values)
-    manifest = job.start.manifest
-    fixed = {"arch": manifest.arch, "encoder": manifest.encoder}
-    for key, value in fixed.items():
-        if values.get(key, value) != value:
-            raise OpinexError(f"The model in --from has the {key} {value}, which cannot change. Leave out --{key}.")
-    return Settings.of({**manifest.options, **_INHERITED_RATES, **values, **fixed})
 
 
 def _new_network(job: Job, settings: Settings) -> Network[Any]:
@@ -155,19 +134,6 @@ def _new_network(job: Job, settings: Settings) -> Network[Any]:
         # With dropout, torch's fused attention falls back to a slower fp32 path there.
         network.encoder.set_attn_implementation("eager")
     return network
-
-
-def _split(job: Job, seed: int) -> tuple[Sequence[Example], Sequence[Example]]:
-    """Train and dev. Without a dev set, some texts are held out."""
-    examples = job.train
-    if job.dev:
-        return examples, job.dev
-    texts = sorted({example.text for example in examples if example.text.strip()})
-    if len(texts) < _HELD_OUT_SHARE:
-        raise OpinexError(f"{len(texts)} texts are too few to hold a tenth out. Label more, or give --dev.")
-    held = {texts[index] for index in np.random.default_rng(seed).permutation(len(texts))[::_HELD_OUT_SHARE]}
-    log.info("No --dev was given: holding out %d of %d texts.", len(held), len(texts))
-    return [each for each in examples if each.text not in held], [each for each in examples if each.text in held]
 
 
 def _report_gold(sentences: int, gold: int, unlearnable: int) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from opinex.bundle import Bundle
 from opinex.runtime.predictor import Predictor
 from opinex.scoring.scorer import Scores, score
-from opinex.scoring.threshold import best_threshold, confident
+from opinex.scoring.threshold import best_threshold, confident, f1_at
 from opinex.text.windows import place_in_text, windows_of
 from opinex.training.networks.base import Network
 from opinex.training.settings import TrainerSettings
@@ -34,7 +34,11 @@ def threshold_and_f1(
 ) -> tuple[float, float]:
     if settings.tune_thresholds:
         return best_threshold(dev, predictions)
-    return 0.0, score(dev, predictions).measures["triplet"].f1
+    return settings.threshold, f1_at(settings.threshold, dev, predictions)
+
+
+def folder_f1(bundle: Bundle, dev: Sequence[Example], settings: TrainerSettings) -> float:
+    return f1_at(bundle.manifest.threshold, dev, Predictor(bundle, settings.threads).stream(dev))
 
 
 def set_thresholds(bundle: Bundle, dev: Sequence[Example], settings: TrainerSettings) -> Scores:

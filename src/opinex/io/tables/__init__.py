@@ -43,22 +43,26 @@ class Reading:
 
 @contextmanager
 def open_table(path: Path, reading: Reading) -> Iterator[Table]:
-    name = name_of(path)
     with open_bytes(path) as file:
         try:
-            content = cast(BinaryIO, gzip.GzipFile(fileobj=file)) if _magic(file).startswith(_GZIP) else file
-            table = _table(content, path, reading)
+            table = table_of(file, path, reading)
             size = path.stat().st_size if path != STDIN and path.is_file() else 0
-            yield (replace(table, share_read=lambda: file.tell() / size) if size and not table.share_read else table)
+            yield replace(table, share_read=lambda: file.tell() / size) if size and not table.share_read else table
         except (gzip.BadGzipFile, zlib.error, EOFError) as error:
-            raise OpinexError(f"{name} is a damaged gzip file ({error}). Copy the whole file again.") from None
+            raise OpinexError(f"{name_of(path)} is a damaged gzip file ({error}). Copy the whole file again.") from None
+
+
+def is_binary_table(content: bytes) -> bool:
+    return content.startswith((_PARQUET, *_WORKBOOKS))
 
 
 def _magic(file: BinaryIO) -> bytes:
     return cast(io.BufferedReader, file).peek(4)[:4]
 
 
-def _table(file: BinaryIO, path: Path, reading: Reading) -> Table:
+def table_of(file: BinaryIO, path: Path, reading: Reading) -> Table:
+    if _magic(file).startswith(_GZIP):
+        file = cast(BinaryIO, gzip.GzipFile(fileobj=file))
     name, magic = name_of(path), _magic(file)
     if magic in _WORKBOOKS:
         return workbook_table(file, name, reading.sheet, reading.columns)

@@ -1,6 +1,7 @@
 """The binary formats: workbooks, which are read whole, and Parquet, which streams."""
 
 import io
+import logging
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,9 +9,12 @@ from typing import Any, BinaryIO
 
 from opinex.errors import OpinexError
 from opinex.io.tables.base import Cells, Table, distinct_names, plain
-from opinex.io.tables.header import GridRow, table_of_grid
-from opinex.io.tables.names import comparable, listed
+from opinex.io.tables.header import GridRow, header_index, table_of_grid
+from opinex.io.tables.names import comparable, listed, names_a_text
 
+log = logging.getLogger(__name__)
+
+_SHEET_SAMPLE_ROWS = 50
 MAX_UNPACKED_BYTES = 4 * 2**30
 _PARQUET_BATCH_ROWS = 512
 
@@ -20,10 +24,8 @@ def workbook_table(file: BinaryIO, name: str, sheet: str | None, wanted: Sequenc
 
     content = io.BytesIO(file.read())
     try:
-        if (
-            zipfile.is_zipfile(content)
-            and sum(part.file_size for part in zipfile.ZipFile(content).infolist()) > MAX_UNPACKED_BYTES
-        ):
+        parts = zipfile.ZipFile(content).infolist() if zipfile.is_zipfile(content) else []
+        if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
             raise OpinexError(f"{name} unpacks to over {MAX_UNPACKED_BYTES >> 30} GiB. Save it as CSV.")
         content.seek(0)
         workbook = CalamineWorkbook.from_filelike(content)
@@ -37,11 +39,17 @@ def workbook_table(file: BinaryIO, name: str, sheet: str | None, wanted: Sequenc
             f"{name} cannot be opened as a workbook ({error}). Unpack it if it is an archive, or save it again "
             "as XLSX without a password."
         ) from None
-    if len(sheets) > 1:
-        raise OpinexError(f"{name} has several sheets. Give --sheet one of: {listed([each.name for each in sheets])}.")
     if not sheets:
         return Table(name, [], iter(()))
-    chosen, done = sheets[0], 0
+    likely = [each for each in sheets if _has_text_column(each, wanted)] if len(sheets) > 1 else sheets
+    if len(likely) != 1:
+        raise OpinexError(
+            f"Several sheets of {name} could be meant: {listed([each.name for each in likely or sheets])}. "
+            "Name one with --sheet where the command has it, or save it as a file of its own."
+        )
+    chosen, done = likely[0], 0
+    if len(sheets) > 1:
+        log.info("Reading the sheet %r of %s.", chosen.name, name)
 
     def grid() -> Iterator[GridRow]:
         nonlocal done
@@ -49,6 +57,13 @@ def workbook_table(file: BinaryIO, name: str, sheet: str | None, wanted: Sequenc
             yield GridRow(f"row {done}", [_cell(value) for value in cells])
 
     return replace(table_of_grid(grid(), name, wanted), share_read=lambda: done / (chosen.total_height + 1))
+
+
+def _has_text_column(sheet: Any, wanted: Sequence[str]) -> bool:
+    rows = [row for cells in sheet.to_python(nrows=_SHEET_SAMPLE_ROWS) if (row := GridRow("", cells)).filled]
+    index = header_index(rows, wanted) if len(rows) > 1 else None
+    header = [] if index is None else list(map(str, rows[index].filled))
+    return set(map(comparable, wanted)) <= set(map(comparable, header)) if wanted else any(map(names_a_text, header))
 
 
 def _sheet_named(wanted: str, sheets: list[str], name: str) -> str:

@@ -1,0 +1,43 @@
+"""Writes labels, or suggestions for them, in the form that the file's name asks for."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from opinex.errors import OpinexError
+from opinex.io.label_studio import CONFIGURATION, task_of
+from opinex.io.output import replacing, write_text
+from opinex.io.records import json_line, label_record
+from opinex.io.result_tables import TABLE_WRITERS, ResultTable
+from opinex.io.reviews import Review, Reviews
+from opinex.types import Example
+
+_SUFFIXES = (".jsonl", ".json", *TABLE_WRITERS)
+
+
+def check_label_name(path: Path) -> None:
+    if path.suffix.lower() not in _SUFFIXES:
+        raise OpinexError(
+            f"Labels cannot be written as {path.name}. End the name in .xlsx or .csv for a spreadsheet, "
+            ".json for Label Studio, or .jsonl."
+        )
+
+
+def write_labels(path: Path, examples: Sequence[Example], rows: Sequence[int], model: str) -> Path | None:
+    """`rows` says where each text came from. Returns the Label Studio configuration, if the file needs one."""
+    suffix = path.suffix.lower()
+    if suffix == ".json":
+        write_text(path, [json.dumps([task_of(each.text, each.triplets, model) for each in examples], indent=1), "\n"])
+        configuration = path.with_suffix(".xml")
+        if not configuration.exists():
+            write_text(configuration, [CONFIGURATION])
+        return configuration
+    if suffix in TABLE_WRITERS:
+        records = [
+            Review(row, each.text).record(model, each.triplets) for row, each in zip(rows, examples, strict=True)
+        ]
+        with replacing(path) as target:
+            TABLE_WRITERS[suffix](ResultTable(lambda: records, Reviews(iter(()))), target)
+    else:
+        write_text(path, (json_line(label_record(example)) for example in examples))
+    return None

@@ -1,0 +1,78 @@
+"""A request to train, and the split and settings that follow from it."""
+
+import logging
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from opinex.bundle import Bundle
+from opinex.errors import OpinexError
+from opinex.training.settings import Settings
+from opinex.types import Example
+
+log = logging.getLogger(__name__)
+
+# With fewer, choosing an epoch or a threshold on them would mostly follow luck.
+ENOUGH_DEV_TRIPLETS = 100
+_HELD_OUT_SHARE = 10
+_FINE_TUNING = {"encoder_rate": 5e-5, "head_rate": 3e-4, "epochs": 6}
+_WITHOUT_CHOOSING = {"score_from_epoch": 100_000, "tune_thresholds": False, "threshold": 0.4}
+
+
+class Setup(NamedTuple):
+    train: Sequence[Example]
+    dev: Sequence[Example]
+    settings: Settings
+
+
+@dataclass(frozen=True)
+class Job:
+    """What to train on, with which settings, and what the records are to say of it."""
+
+    train: Sequence[Example]
+    dev: Sequence[Example] | None
+    settings: Mapping[str, Any]
+    sources: Sequence[str] = ()
+    command: str = ""
+    start: Bundle | None = None
+
+    def setup(self, name: str) -> Setup:
+        values = self._values(name)
+        settings = Settings.of(values)
+        if self.dev:
+            return Setup(self.train, self.dev, settings)
+        train, dev = _hold_out(self.train, settings.trainer.seed)
+        if sum(len(example.triplets) for example in dev) < ENOUGH_DEV_TRIPLETS:
+            settings = Settings.of({**_WITHOUT_CHOOSING, **values})
+        return Setup(train, dev, settings)
+
+    def _values(self, name: str) -> dict[str, Any]:
+        values = {"name": name, **self.settings}
+        if not self.start:
+            return values
+        manifest = self.start.manifest
+        fixed = {"arch": manifest.arch, "encoder": manifest.encoder}
+        for key, value in fixed.items():
+            if values.get(key, value) != value:
+                raise OpinexError(f"The model in --from has the {key} {value}, which cannot change. Leave out --{key}.")
+        options = dict(manifest.options)
+        if styles := options.get("styles"):
+            # The tuned model answers in the style that it was tuned in.
+            used = Counter(example.style if example.style in styles else styles[0] for example in self.train)
+            options["styles"] = sorted(styles, key=lambda style: -used[style])
+        return {**options, **_FINE_TUNING, **values, **fixed}
+
+
+def _hold_out(examples: Sequence[Example], seed: int) -> tuple[list[Example], list[Example]]:
+    """Every tenth text, of those with triplets first, so that there is always something to find."""
+    texts = sorted({example.text for example in examples if example.text.strip()})
+    if len(texts) < _HELD_OUT_SHARE:
+        raise OpinexError(f"{len(texts)} texts are too few to hold a tenth out. Label more, or give --dev.")
+    with_triplets = {example.text for example in examples if example.triplets}
+    shuffled = [texts[index] for index in np.random.default_rng(seed).permutation(len(texts))]
+    held = set(sorted(shuffled, key=lambda text: text not in with_triplets)[::_HELD_OUT_SHARE])
+    log.info("No --dev was given: holding out %d of %d texts.", len(held), len(texts))
+    return [each for each in examples if each.text not in held], [each for each in examples if each.text in held]
