@@ -29,5 +29,5 @@ browser: .venv/dev
 	touch $@
 
 .venv/dev: .venv/base
-	$(BIN)/pip install --quiet '$(TORCH)' --editable '.[train,dev]'
+	$(BIN)/pip install --quiet '$(TORCH)' --editable '.[train,serve,ray,spacy,dev]'
 	touch $@

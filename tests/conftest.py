@@ -1,8 +1,12 @@
+import os
+import shutil
 from functools import cache
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from support import EXAMPLES, OVERFITTING, V2_LINES, written
+from playwright.sync_api import sync_playwright
+from support import EXAMPLES, OVERFITTING, ROOT, V2_LINES, serving, written
 
 import opinex
 from opinex.bundle import BUNDLED, TOKENIZER
@@ -11,6 +15,14 @@ from opinex.text.pieces import PieceTokenizer
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
+CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium")
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
 TINY = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
 
 
@@ -87,3 +99,39 @@ def new_network(tiny_bert):
         return NETWORKS[arch](model, SCHEMES[arch](SCHEMES[arch].options_type(**options), pieces)).eval()
 
     return build
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        if not CHROMIUM and not Path(playwright.chromium.executable_path).exists():
+            pytest.skip("Chromium is not installed; `make test` installs it")
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+
+
+@pytest.fixture(scope="module")
+def server():
+    with serving() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """A real Ray on loopback, which processes that the tests start find through RAY_ADDRESS."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+        # Its workers otherwise give way to everything else on a busy machine.
+        patch.setenv("RAY_worker_niceness", "0")
+        import ray
+
+        context = ray.init("local", num_cpus=2, include_dashboard=False, object_store_memory=200_000_000)
+        patch.setenv("RAY_ADDRESS", context.address_info["gcs_address"])
+        yield
+        ray.shutdown()
+
+
+@pytest.fixture
+def beside_examples(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)

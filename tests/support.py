@@ -2,13 +2,17 @@
 
 import io
 import json
+import os
+import re
 import subprocess
 import sys
-from contextlib import redirect_stderr, redirect_stdout
+import time
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
 
+import httpx
 import pytest
 
 from opinex.cli import main
@@ -84,6 +88,57 @@ def opinex(*arguments, stdin=b""):
 def start(*arguments, **options):
     """Starts the command as a process of its own."""
     return subprocess.Popen([sys.executable, "-m", "opinex", *map(str, arguments)], **options)
+
+
+def run(*arguments):
+    """Runs the command to its end, as a process of its own."""
+    with start(*arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        out, err = process.communicate()
+    return Outcome(process.returncode, out, err)
+
+
+@dataclass
+class Server:
+    process: subprocess.Popen
+    client: httpx.Client
+    port: int
+
+    def extract(self, *texts, **options):
+        return self.client.post("/v1/extract", json={"texts": texts}, **options)
+
+    def metric(self, name):
+        found = re.search(rf"^{re.escape(name)} (\S+)$", self.client.get("/metrics").text, re.M)
+        return float(found[1]) if found else 0
+
+
+@contextmanager
+def serving(*flags, **environment):
+    with start(
+        "serve", "--port", 0, *flags, stderr=subprocess.PIPE, text=True, env=os.environ | environment
+    ) as process:
+        try:
+            port = int(re.fullmatch(r"Serving on http://127.0.0.1:(\d+)\n", process.stderr.readline())[1])
+            with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=120, trust_env=False) as client:
+                yield Server(process, client, port)
+        finally:
+            process.kill()
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 240
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return value
+
+
+def examples_in(page):
+    """The language and the code of each example in a docs page."""
+    return re.findall(r"```(sh|python)\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.S)
+
+
+def jsonl(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
 
 
 def written(path, content):

@@ -1,8 +1,6 @@
-import re
 import shlex
-import shutil
 
-from support import ROOT, V2_LINES, opinex, set_flags, written
+from support import ROOT, V2_LINES, examples_in, opinex, set_flags, written
 
 from opinex.bundle import BUNDLED, Bundle
 from opinex.io.labelled import read_labelled
@@ -12,13 +10,9 @@ from opinex.suggestions import most_informative, sentence_pool
 from opinex.training.job import Job
 
 
-def test_the_tutorial_runs(tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    monkeypatch.chdir(tmp_path)
+def test_the_tutorial_runs(beside_examples, tmp_path):
     printed = ""
-    for language, block in re.findall(
-        r"```(sh|python)\n(.*?)```", (ROOT / "docs/own-domain.md").read_text(encoding="utf-8"), re.S
-    ):
+    for language, block in examples_in("own-domain.md"):
         if language == "python":
             exec(block, {})
         for line in block.splitlines() if language == "sh" else ():

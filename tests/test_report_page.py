@@ -1,21 +1,9 @@
 """The page, in a real browser."""
 
-import os
-import shutil
-from pathlib import Path
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from support import opinex, result_record, saved_results
 
-CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium")
-QUIET = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
 
 
@@ -41,14 +29,6 @@ def address(tmp_path_factory):
         opinex("report", saved_results(folder / "s.jsonl", records), "-o", folder / "r.html", "--by", "site").code == 0
     )
     return (folder / "r.html").as_uri()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        if not CHROMIUM and not Path(playwright.chromium.executable_path).exists():
-            pytest.skip("Chromium is not installed; `make test` installs it")
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
 
 
 @pytest.fixture

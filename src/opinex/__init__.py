@@ -2,6 +2,7 @@
 
 from opinex.errors import OpinexError
 from opinex.extractor import Extractor, load
+from opinex.result import Result
 from opinex.types import Span, Triplet
 
-__all__ = ["Extractor", "OpinexError", "Span", "Triplet", "load"]
+__all__ = ["Extractor", "OpinexError", "Result", "Span", "Triplet", "load"]

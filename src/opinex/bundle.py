@@ -1,7 +1,8 @@
 """The model folder: a manifest, a tokenizer, an encoder configuration and ONNX graphs."""
 
 import zlib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -38,13 +39,16 @@ class Manifest(_Versioned, kw_only=True):
 
 @dataclass(frozen=True)
 class Bundle:
+    """With `contents`, the files are held in memory and `folder` only names where they came from."""
+
     folder: Path
     manifest: Manifest
+    contents: Mapping[str, bytes] | None = field(default=None, repr=False)
 
     @classmethod
     def open(cls, folder: Path) -> Self:
         """Reads the manifest and checks every file against it."""
-        bundle = cls(folder, read_manifest(folder))
+        bundle = cls(folder.absolute(), read_manifest(folder))
         for name, expected in bundle.manifest.checksums.items():
             if not (folder / name).is_file():
                 raise damaged(folder, f"{name} is missing")
@@ -58,7 +62,18 @@ class Bundle:
         return self.folder / name
 
     def text(self, name: str) -> str:
-        return self.path(name).read_text(encoding="utf-8")
+        path = self.path(name)
+        return self.contents[name].decode() if self.contents else path.read_text(encoding="utf-8")
+
+    def packed(self) -> Self:
+        """A copy that needs no disk."""
+        if self.contents:
+            return self
+        checksums = self.manifest.checksums
+        contents = {name: self.path(name).read_bytes() for name in checksums if self.path(name).is_file()}
+        if {name: zlib.crc32(content) for name, content in contents.items()} != checksums:
+            raise OpinexError(f"{self.folder} has changed or gone since the model was loaded. Load it again.")
+        return replace(self, contents=contents)
 
     def save_manifest(self) -> None:
         (self.folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(self.manifest)) + b"\n")

@@ -3,7 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_MODULES_OF_EXTRA = {"train": {"torch", "transformers", "onnx", "scipy"}}
+_MODULES_OF_EXTRA = {
+    "train": {"torch", "transformers", "onnx", "scipy"},
+    "serve": {"fastapi", "prometheus_client", "pydantic", "starlette", "uvicorn"},
+    "ray": {"ray", "pandas"},
+    "spacy": {"spacy"},
+    "pandas": {"pandas"},
+}
 
 
 class OpinexError(Exception):

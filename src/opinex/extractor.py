@@ -1,19 +1,26 @@
 """The public object: texts in, triplets out."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from opinex.bundle import Bundle, model_folder
 from opinex.errors import OpinexError
+from opinex.result import Result
+from opinex.runtime.carrying import carried, received
 from opinex.runtime.predictor import Predictor
-from opinex.runtime.workers import MAX_THREADS
+from opinex.runtime.workers import MAX_THREADS, Spread
 from opinex.scoring.threshold import confident
-from opinex.types import MAX_TEXT_CHARACTERS, Example, Triplet
+from opinex.types import MAX_TEXT_CHARACTERS, Example
 
 
 class Extractor:
-    """A loaded model. A text's triplets never depend on the other texts or on the thread count."""
+    """A loaded model. A text's triplets never depend on the other texts or on the thread count.
+
+    Threads can share it, and a pickled one works on a machine that does not have its folder.
+    """
 
     def __init__(
         self,
@@ -28,6 +35,7 @@ class Extractor:
         if min_confidence is not None and not 0 <= min_confidence <= 1:
             raise OpinexError(f"The minimum confidence must be from 0 to 1, not {min_confidence}.")
         self._predictor = Predictor(Bundle.open(model_folder(model)), threads)
+        self._threads = threads
         self._threshold = self._predictor.manifest.threshold if min_confidence is None else min_confidence
         self._style = style
         styles = self._predictor.scheme.styles
@@ -37,28 +45,40 @@ class Extractor:
             )
             raise OpinexError(f"The model {self.name} has no style {style!r}. {fix}")
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_predictor": carried(self._predictor.bundle)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _predictor=received(state["_predictor"], state["_threads"]))
+
     @property
     def name(self) -> str:
         """The model's name, as it stands in result records."""
         return self._predictor.manifest.name
 
-    def extract(self, text: str) -> list[Triplet]:
+    def extract(self, text: str) -> Result:
         """The triplets of one text, in reading order."""
         return self.extract_many([text])[0]
 
-    def extract_many(self, texts: Iterable[str]) -> list[list[Triplet]]:
+    def extract_many(self, texts: Iterable[str]) -> list[Result]:
         """One result per text, in order."""
         return list(self.stream(texts))
 
-    def stream(self, texts: Iterable[str]) -> Iterator[list[Triplet]]:
+    def stream(self, texts: Iterable[str]) -> Iterator[Result]:
         """One result per text, in order, reading only a few texts ahead."""
         if isinstance(texts, str):
             raise TypeError("Expected several texts, but got one string. Use extract(text), or pass [text].")
         return self._stream_examples(map(_example, texts))
 
-    def _stream_examples(self, examples: Iterable[Example]) -> Iterator[list[Triplet]]:
-        styled = (replace(example, style=self._style or example.style) for example in examples)
-        return (confident(found, self._threshold) for found in self._predictor.stream(styled))
+    def _stream_examples(self, examples: Iterable[Example], spread: Spread | None = None) -> Iterator[Result]:
+        texts: deque[str] = deque()
+
+        def styled(example: Example) -> Example:
+            texts.append(example.text)
+            return replace(example, style=self._style or example.style)
+
+        for found in self._predictor.stream(map(styled, examples), spread):
+            yield Result(confident(found, self._threshold), texts.popleft())
 
     def _signature(self, example: Example) -> str:
         """What, beside the scorer, decides a score on examples like this one."""

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from opinex.cli import attention, data, evaluate, extract, report, reproduce, suggest, train
+from opinex.cli import attention, data, evaluate, extract, report, reproduce, serve, suggest, train
 from opinex.cli.terminal import log_to_stderr, say
 from opinex.errors import OpinexError
 
@@ -17,13 +17,17 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (
     extract.extract,
     report.report,
+    serve.serve,
     suggest.suggest,
     train.train,
     evaluate.evaluate,
     reproduce.reproduce,
     attention.attention,
 ):
-    app.command(no_args_is_help=command not in (extract.extract, report.report, reproduce.reproduce))(command)
+    app.command(
+        cls=extract.OptionalRayAddress if command is extract.extract else None,
+        no_args_is_help=command not in (extract.extract, report.report, serve.serve, reproduce.reproduce),
+    )(command)
 app.add_typer(data.app, name="data")
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
+from typer.core import TyperCommand
 
 from opinex.bundle import MANIFEST, checksum, model_folder
 from opinex.cli import flags
@@ -20,6 +21,19 @@ from opinex.io.reviews import Review, Reviews, reviews_of
 from opinex.io.tables import Reading, open_table
 
 _WIDTHS = (6, 22, 34, 10)
+
+
+class OptionalRayAddress(TyperCommand):
+    """Typer has no option whose value may be left out, so a bare --ray gets an empty one."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        def is_bare(before: str, argument: str, after: str) -> bool:
+            if argument != "--ray" or before == "--text":
+                return False
+            return after.startswith("-") or (after not in ("auto", "local") and Path(after).exists())
+
+        neighbours = zip(["", *args], args, [*args[1:], "-"], strict=False)
+        return super().parse_args(ctx, ["--ray=" if is_bare(*each) else each[1] for each in neighbours])
 
 
 def extract(
@@ -38,6 +52,10 @@ def extract(
     min_confidence: flags.MinConfidence = None,
     threads: flags.Threads = None,
     resume: Annotated[bool, Option("--resume", help="Go on with a run that was cut off; needs -o.")] = False,
+    ray: Annotated[
+        str | None,
+        Option(metavar="[ADDRESS]", help="Run on Ray. FILE may then be a folder, and -o names a folder."),
+    ] = None,
 ) -> None:
     """Find the triplets in reviews: a table on a terminal, JSON Lines otherwise."""
     if text and file:
@@ -46,29 +64,48 @@ def extract(
         raise OpinexError('There is nothing to read. Give a file, or try --text "The battery dies fast."')
     if resume and not output:
         raise OpinexError("--resume goes on with an output file. Add the -o of the run that was cut off.")
-    check_output(output, file, model_folder(model) / MANIFEST)
     reading = Reading(columns or (), encoding or DEFAULT_ENCODING, sheet, text_format)
-    tally = Tally()
-    with _opened(file or STDIN, text, reading) as source:
-        extractor = Extractor(model, threads=threads, min_confidence=min_confidence, style=style)
-        if output and not is_stream(output):
-            from opinex.io.spool import open_spool
+    extractor = Extractor(model, threads=threads if ray is None else 1, min_confidence=min_confidence, style=style)
+    manifest = model_folder(model) / MANIFEST
+    settings = {"model": checksum(manifest), "style": style, "min_confidence": min_confidence}
+    if ray is None:
+        check_output(output, file, manifest)
+        with _opened(file or STDIN, text, reading) as source:
+            tally = _extract_here(source, extractor, file, output, settings, resume=resume)
+    elif file and output:
+        from opinex.cli.extract_on_ray import extract_on_ray
 
-            settings = {
-                "model": checksum(model_folder(model) / MANIFEST),
-                "style": style,
-                "min_confidence": min_confidence,
-            }
-            with open_spool(output, file, settings, resume=resume) as spool:
-                records = chain(spool.replay(source.rows), spool.adding(records_of(source.rows, extractor)))
-                for _ in with_progress(tally.counting(records), source.share_read):
-                    pass
-                spool.publish(source)
-        else:
-            _stream(tally.counting(records_of(source.rows, extractor)), source, output)
+        tally = extract_on_ray(
+            file, output, reading, extractor, settings, address=ray or None, workers=threads, resume=resume
+        )
+    else:
+        raise OpinexError("--ray needs a file or folder to read, and -o with a folder to write.")
     if not text:
         tally.announce()
     tally.raise_problems()
+
+
+def _extract_here(
+    source: Reviews,
+    extractor: Extractor,
+    file: Path | None,
+    output: Path | None,
+    settings: dict[str, Any],
+    *,
+    resume: bool,
+) -> Tally:
+    tally = Tally()
+    if output and not is_stream(output):
+        from opinex.io.spool import open_spool
+
+        with open_spool(output, file, settings, resume=resume) as spool:
+            records = chain(spool.replay(source.rows), spool.adding(records_of(source.rows, extractor)))
+            for _ in with_progress(tally.counting(records), source.share_read):
+                pass
+            spool.publish(source)
+    else:
+        _stream(tally.counting(records_of(source.rows, extractor)), source, output)
+    return tally
 
 
 @contextmanager

@@ -47,7 +47,9 @@ class Tally:
                 self.first_not_english = self.first_not_english or record["row"]
             if record.get("error"):
                 self.failed += 1
-                self.first_failure = self.first_failure or record["error"]
+                self.first_failure = self.first_failure or ", ".join(
+                    filter(None, [record.get("file"), record["error"]])
+                )
             yield record
 
     def announce(self) -> None:

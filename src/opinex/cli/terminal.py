@@ -5,6 +5,7 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -35,6 +36,24 @@ def log_to_stderr() -> None:
     logger = logging.getLogger("opinex")
     logger.handlers, logger.propagate = [_Stderr()], False
     logger.setLevel(logging.INFO)
+
+
+@contextmanager
+def each_message_once() -> Iterator[None]:
+    """For a command that opens a file twice."""
+    said: set[str] = set()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        was_said = record.getMessage() in said
+        said.add(record.getMessage())
+        return not was_said
+
+    (handler,) = logging.getLogger("opinex").handlers
+    handler.addFilter(is_new)
+    try:
+        yield
+    finally:
+        handler.removeFilter(is_new)
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

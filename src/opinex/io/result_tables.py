@@ -17,13 +17,20 @@ Record = dict[str, Any]
 CELL_CHARACTERS = 32_767
 _SHEET_ROWS = 1_048_576
 _PARQUET_GROUP_ROWS = 5_000
-RESULT_TYPES: dict[str, type] = {
+TRIPLET_TYPES: dict[str, type] = {
     **dict.fromkeys(("aspect", "opinion", "sentiment"), str),
     "confidence": float,
     **dict.fromkeys(("aspect_start", "aspect_end", "opinion_start", "opinion_end"), int),
-    **dict.fromkeys(("model", "error"), str),
 }
+RESULT_TYPES: dict[str, type] = {**TRIPLET_TYPES, "model": str, "error": str}
 CONTINUED = " (continued)"
+
+
+def triplet_cells(triplet: Record) -> list[Any]:
+    """The values of `TRIPLET_TYPES`. An empty record gives empty cells."""
+    aspect, opinion = triplet.get("aspect") or {}, triplet.get("opinion") or {}
+    found = [aspect.get("text"), opinion.get("text"), triplet.get("sentiment"), triplet.get("confidence")]
+    return [*found, *(span.get(edge) for span in (aspect, opinion) for edge in ("start", "end"))]
 
 
 @dataclass
@@ -63,19 +70,8 @@ class ResultTable:
             cells = self._input_cells(record)
             inputs = [cells.get(name) for name in self._inputs]
             for triplet in record["triplets"] or [{}]:
-                aspect, opinion = triplet.get("aspect") or {}, triplet.get("opinion") or {}
-                found = [
-                    aspect.get("text"),
-                    opinion.get("text"),
-                    triplet.get("sentiment"),
-                    triplet.get("confidence"),
-                ]
-                offsets = [span.get(edge) for span in (aspect, opinion) for edge in ("start", "end")]
-                yield [
-                    record["row"],
-                    *inputs,
-                    *map(_cell, [*found, *offsets, record["model"], record.get("error")]),
-                ]
+                found = [*triplet_cells(triplet), record["model"], record.get("error")]
+                yield [record["row"], *inputs, *map(_cell, found)]
                 inputs = [
                     None if isinstance(value, str) and len(value) > CELL_CHARACTERS else value for value in inputs
                 ]

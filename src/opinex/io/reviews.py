@@ -79,12 +79,12 @@ def _review(number: int, cells: Cells, chosen: list[str], *, keys_vary: bool) ->
         chosen = [column if column in cells.values else spelled.get(comparable(column), column) for column in chosen]
     values = [cells.values.get(column) for column in chosen]
     text = _BETWEEN_COLUMNS.join(str(value) for value in values if value not in (None, ""))
-    if error := cells.error or _problem(text, values):
+    if error := cells.error or text_problem(text, values):
         return Review(number, "", cells.values, f"{cells.place}: {error}")
     return Review(number, text, {key: value for key, value in cells.values.items() if [key] != chosen})
 
 
-def _problem(text: str, values: list[Any]) -> str | None:
+def text_problem(text: str, values: list[Any]) -> str | None:
     if any(isinstance(value, list | dict) for value in values):
         return "the text is a list or an object, not a string"
     if len(text) > MAX_TEXT_CHARACTERS:

@@ -1,11 +1,11 @@
 """A page with gold and predicted triplets side by side, by kind of mistake."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any
 
 from opinex.scoring.mistakes import KINDS, Mistake, mistakes
 from opinex.templating import environment
+from opinex.text.highlights import marked_pieces
 from opinex.types import Example, Triplet
 
 _SHOWN_PER_KIND = 1000
@@ -29,15 +29,8 @@ def _sides(text: str, mistake: Mistake) -> list[tuple[Triplet | None, list[tuple
     spans = [span for triplet in triplets if triplet for span in (triplet.aspect, triplet.opinion) if span]
     start = max(0, min(span.start for span in spans) - _CONTEXT_CHARACTERS)
     end = min(len(text), max(span.end for span in spans) + _CONTEXT_CHARACTERS)
-
-    def pieces(triplet: Triplet | None) -> list[tuple[str, str]]:
-        roles = {"aspect": triplet.aspect, f"opinion {triplet.sentiment}": triplet.opinion} if triplet else {}
-        marked = {role: span for role, span in roles.items() if span}
-        cuts = sorted({start, end, *(edge for span in marked.values() for edge in (span.start, span.end))})
-        inner = [
-            (text[a:b], " ".join(role for role, span in marked.items() if span.start <= a and b <= span.end))
-            for a, b in pairwise(cuts)
-        ]
-        return [("…" * (start > 0), ""), *inner, ("…" * (end < len(text)), "")]
-
-    return [(triplet, pieces(triplet)) for triplet in triplets]
+    before, after = ("…" * (start > 0), ""), ("…" * (end < len(text)), "")
+    return [
+        (triplet, [before, *marked_pieces(text, [triplet] if triplet else [], start, end), after])
+        for triplet in triplets
+    ]

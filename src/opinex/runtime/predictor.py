@@ -1,11 +1,12 @@
 """Texts to triplets with a model folder."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from opinex.bundle import Bundle
 from opinex.runtime.sessions import Sessions
-from opinex.runtime.workers import ordered_map, usable_cores
+from opinex.runtime.workers import Spread, ordered_map, usable_cores
 from opinex.schemes import scheme_of
 from opinex.schemes.base import Array, Arrays, Run
 from opinex.text.windows import Window, place_in_text, windows_of
@@ -26,16 +27,17 @@ class Predictor:
     """Gives every triplet above the decoders' floor; callers apply a threshold."""
 
     def __init__(self, bundle: Bundle, threads: int | None = None) -> None:
+        self.bundle = bundle
         self.manifest = bundle.manifest
         self.scheme = scheme_of(bundle)
         self.threads = threads or usable_cores()
         self._sessions = Sessions(bundle, self.scheme.stages)
 
-    def stream(self, examples: Iterable[Example]) -> Iterator[list[Triplet]]:
-        return (triplets for (triplets,) in self.stream_variants(examples, [{}]))
+    def stream(self, examples: Iterable[Example], spread: Spread | None = None) -> Iterator[list[Triplet]]:
+        return (triplets for (triplets,) in self.stream_variants(examples, [{}], spread))
 
     def stream_variants(
-        self, examples: Iterable[Example], variants: Sequence[Mapping[str, Any]]
+        self, examples: Iterable[Example], variants: Sequence[Mapping[str, Any]], spread: Spread | None = None
     ) -> Iterator[list[list[Triplet]]]:
         """For each text, its triplets under each change of the decoding options."""
         schemes = [self.scheme.varied(**changes) for changes in variants]
@@ -47,7 +49,8 @@ class Predictor:
 
         windows: list[Window] = []
         answers: list[list[list[WordTriplet]]] = [[] for _ in schemes]
-        for task, new_answers in ordered_map(work, self._tasks(examples), self.threads):
+        spread = spread or partial(ordered_map, threads=self.threads)
+        for task, new_answers in spread(work, self._tasks(examples)):
             windows += task.windows
             for answer, new in zip(answers, new_answers, strict=True):
                 answer += new

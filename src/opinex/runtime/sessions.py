@@ -22,8 +22,9 @@ class Sessions:
         self._sessions = {}
         for stage in stages:
             path = bundle.path(f"{stage}.onnx")
+            graph = bundle.contents[path.name] if bundle.contents else path
             try:
-                self._sessions[stage] = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+                self._sessions[stage] = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
             except Exception as error:  # Its error classes have no narrower base.
                 raise damaged(bundle.folder, f"ONNX Runtime cannot load {path.name} ({error})") from None
         self._inputs = {

@@ -56,6 +56,14 @@ def is_binary_table(content: bytes) -> bool:
     return content.startswith((_PARQUET, *_WORKBOOKS))
 
 
+def has_table_name(path: Path) -> bool:
+    return _suffix(path) in (*_FORMAT_OF_SUFFIX, ".parquet", ".pq", ".xlsx")
+
+
+def _suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
 def _magic(file: BinaryIO) -> bytes:
     return cast(io.BufferedReader, file).peek(4)[:4]
 
@@ -94,9 +102,8 @@ def _head(lines: Iterator[str], count: int) -> list[str]:
 
 
 def _text_format(path: Path, head: list[str], reading: Reading) -> TextFormat:
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if suffix in _FORMAT_OF_SUFFIX:
-        return _FORMAT_OF_SUFFIX[suffix]
+    if named := _FORMAT_OF_SUFFIX.get(_suffix(path)):
+        return named
     if _JSON_OPENING.match("".join(head)):
         return "json"
     return "csv" if reading.columns or looks_delimited(head) else "text"

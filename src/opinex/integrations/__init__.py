@@ -1,0 +1,1 @@
+"""opinex inside other libraries. Each module imports its own."""

@@ -1,0 +1,42 @@
+"""A DataFrame of reviews to a DataFrame of triplets."""
+
+from collections.abc import Hashable
+
+from opinex.errors import OpinexError, needing
+from opinex.extractor import Extractor
+from opinex.io.result_tables import TRIPLET_TYPES, triplet_cells
+from opinex.io.tables.names import column_named
+
+with needing("pandas", "opinex.integrations.pandas"):
+    import pandas
+
+    from opinex.integrations.cells import cell_texts
+
+__all__ = ["extract_frame"]
+
+_DTYPES = {str: "string", int: "Int64", float: "float64"}
+
+
+def extract_frame(frame: pandas.DataFrame, column: Hashable, extractor: Extractor | None = None) -> pandas.DataFrame:
+    """One row per triplet, under its review's index label. A review without triplets keeps one empty row."""
+    cells = cell_texts(_column(frame, column))
+    for label, (_, problem) in zip(frame.index, cells, strict=True):
+        if problem:
+            raise OpinexError(f"The row {label!r} of the column {column!r} cannot be read: {problem}.")
+    places, rows = [], []
+    for place, result in enumerate((extractor or Extractor()).stream(text for text, _ in cells)):
+        for triplet in [each.to_dict() for each in result] or [{}]:
+            places.append(place)
+            rows.append(triplet_cells(triplet))
+    triplets = pandas.DataFrame(rows, index=frame.index.take(places), columns=list(TRIPLET_TYPES))
+    return triplets.astype({name: _DTYPES[kind] for name, kind in TRIPLET_TYPES.items()})
+
+
+def _column(frame: pandas.DataFrame, column: Hashable) -> pandas.Series:
+    if column not in frame.columns:
+        names = list(map(str, frame.columns))
+        column = frame.columns[names.index(column_named(str(column), names, "The DataFrame", "`column`"))]
+    values = frame[column]
+    if values.ndim > 1:
+        raise OpinexError(f"The DataFrame has several columns called {column!r}. Rename all but one.")
+    return values

@@ -1,0 +1,46 @@
+"""A callable for Ray Data's `map_batches`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pyarrow
+
+from opinex.errors import OpinexError, needing
+from opinex.extractor import Extractor
+from opinex.io.tables.names import column_named
+
+with needing("ray", "opinex.integrations.ray"):
+    from opinex.integrations.cells import cell_texts
+
+__all__ = ["AddTriplets"]
+
+_SPAN = pyarrow.struct([("text", pyarrow.string()), ("start", pyarrow.int64()), ("end", pyarrow.int64())])
+# Stated, so that a batch without any triplet has the schema of the others.
+_TRIPLETS = pyarrow.list_(
+    pyarrow.struct(
+        [("aspect", _SPAN), ("opinion", _SPAN), ("sentiment", pyarrow.string()), ("confidence", pyarrow.float64())]
+    )
+)
+
+
+class AddTriplets:
+    """Adds the columns `triplets` and `error` to batches of any format. Each worker builds one, and loads once."""
+
+    def __init__(self, column: str, extractor: Extractor | None = None) -> None:
+        self._column = column
+        self._extractor = extractor or Extractor(threads=1)
+
+    def __call__(self, batch: Any) -> Any:
+        if not isinstance(batch, Mapping | pyarrow.Table):
+            batch = pyarrow.Table.from_pandas(batch, preserve_index=False)
+        names = list(batch) if isinstance(batch, Mapping) else batch.column_names
+        if taken := [name for name in ("triplets", "error") if name in names]:
+            raise OpinexError(f"The data set already has a column {taken[0]!r}. Rename or drop it first.")
+        values = batch[column_named(self._column, names, "The data set", "`column`")]
+        cells = cell_texts(values if isinstance(batch, Mapping) else values.to_pylist())
+        results = self._extractor.stream(text for text, _ in cells)
+        triplets = pyarrow.array([[each.to_dict() for each in result] for result in results], _TRIPLETS)
+        errors = pyarrow.array([problem for _, problem in cells], pyarrow.string())
+        if isinstance(batch, Mapping):
+            return {**batch, "triplets": triplets, "error": errors}
+        return batch.append_column("triplets", triplets).append_column("error", errors)

@@ -1,0 +1,42 @@
+"""The triplets of one text, and how a notebook shows them."""
+
+from collections.abc import Iterable
+from html import escape
+
+from opinex.text.highlights import marked_pieces
+from opinex.types import Triplet
+
+# Inline, since notebooks strip style sheets. The table under the text gives the sentiment without colour.
+_STYLES = {
+    "aspect": "font-weight:700;",
+    "positive": "color:#1c2430;background:#dcebfa;border-bottom:2px solid #1f62ad;",
+    "neutral": "color:#1c2430;background:#eceef1;border-bottom:2px solid #566070;",
+    "negative": "color:#1c2430;background:#fde5d0;border-bottom:2px solid #b34a00;",
+}
+
+
+class Result(list[Triplet]):
+    """A list of triplets that also holds their `text`."""
+
+    def __init__(self, triplets: Iterable[Triplet] = (), text: str = "") -> None:
+        super().__init__(triplets)
+        self.text = text
+
+    def _repr_html_(self) -> str:
+        marked = "".join(
+            f'<span style="{"".join(_STYLES.get(name, "") for name in classes.split())}">{escape(piece)}</span>'
+            for piece, classes in marked_pieces(self.text, self, 0, len(self.text))
+        )
+        rows = "".join(
+            _row("td", t.aspect.text if t.aspect else "(implicit)", t.opinion.text, t.sentiment, f"{t.confidence:.2f}")
+            for t in self
+        )
+        heading = _row("th", "aspect", "opinion", "sentiment", "confidence")
+        found = f"<table>{heading}{rows}</table>" if self else "<p><i>No opinion found.</i></p>"
+        # Without these classes, a notebook sets what stands between two prices as mathematics.
+        page = f'<div class="tex2jax_ignore mathjax_ignore"><p style="white-space:pre-wrap">{marked}</p>{found}</div>'
+        return page.encode(errors="replace").decode()
+
+
+def _row(tag: str, *cells: str) -> str:
+    return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"

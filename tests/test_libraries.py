@@ -1,0 +1,127 @@
+"""pandas, spaCy, notebooks, threads and pickling."""
+
+import pickle
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+import spacy
+from spacy.tokens import Doc, DocBin, Span
+from support import examples_in, written
+
+import opinex
+from opinex.integrations.pandas import extract_frame
+
+MIXED = "Great sound, but the battery dies fast."
+
+
+@pytest.mark.parametrize(
+    ("page", "printed"), [("pandas.md", ("battery", "bass")), ("spacy.md", ("None Way overpriced",))]
+)
+def test_the_docs_examples_run(page, printed, tmp_path):
+    for (_, code), words in zip(examples_in(page), printed, strict=True):
+        assert words in subprocess.check_output([sys.executable, written(tmp_path / "example.py", code)], text=True)
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.Index(["x", "x", "a", "b", "c", "d"], name="key"),
+        pd.MultiIndex.from_product([["p", "q"], [3, 2, 1]], names=["shop", "n"]),
+        pd.date_range("2026-01-01", periods=6, tz="UTC"),
+    ],
+)
+def test_a_frame_keeps_its_index_and_its_rows_without_text(index, extractor):
+    frame = pd.DataFrame({"Review": [None, MIXED, np.nan, pd.NA, 5, "Way overpriced."]}, index=index)
+    triplets = extract_frame(frame, "review", extractor)
+    pd.testing.assert_index_equal(triplets.index, index.take([0, 1, 1, 2, 3, 4, 5]))
+    assert triplets.opinion.fillna("").tolist() == ["", "Great", "dies fast", "", "", "", "Way overpriced"]
+    assert triplets.aspect_start.dropna().tolist() == [6, 21]
+    assert extract_frame(frame[:0], "Review", extractor).dtypes.equals(triplets.dtypes)
+
+
+def test_a_frame_that_cannot_be_read_is_refused_by_place(extractor):
+    frame = pd.DataFrame({"review": ["Fine.", ["a", "b"]], 3: ["Fine.", b"Fine."]}, index=["a", "b"])
+    for column, words in (("text", "one of: 'review', '3'"), ("review", "row 'b' .* list"), (3, "row 'b' .* bytes")):
+        with pytest.raises(opinex.OpinexError, match=words):
+            extract_frame(frame, column, extractor)
+
+
+@pytest.fixture(scope="module")
+def nlp():
+    pipeline = spacy.blank("en")
+    pipeline.add_pipe("opinex")
+    return pipeline
+
+
+def described(doc):
+    assert all(isinstance(each.opinion, Span) and each.opinion.doc is doc for each in doc._.triplets)
+    return [(each.aspect and each.aspect.text, each.opinion.text, each.sentiment) for each in doc._.triplets]
+
+
+def test_documents_and_pipelines_serialise(nlp, tmp_path):
+    doc = nlp(f"{MIXED} Way overpriced.")
+    nlp.to_disk(tmp_path)
+    copies = [
+        Doc(nlp.vocab).from_bytes(doc.to_bytes()),
+        pickle.loads(pickle.dumps(doc)),
+        *DocBin().from_bytes(DocBin(docs=[doc], store_user_data=True).to_bytes()).get_docs(nlp.vocab),
+        spacy.load(tmp_path)(doc.text),
+        pickle.loads(pickle.dumps(nlp))(doc.text),
+    ]
+    expected = [
+        ("sound", "Great", "positive"),
+        ("battery", "dies fast", "negative"),
+        (None, "Way overpriced", "negative"),
+    ]
+    assert [described(each) for each in copies] == [expected] * 5
+    assert nlp.make_doc(MIXED)._.triplets is None
+
+
+def test_a_span_grows_to_whole_tokens_and_keeps_its_exact_offsets(nlp):
+    doc = nlp(Doc(nlp.vocab, words=["Great", "sound,weak", "bass"]))
+    assert doc._.triplets[0].aspect.text == "sound,weak"
+    assert doc._.opinex[0]["aspect"] == {"text": "sound", "start": 6, "end": 11}
+
+
+def test_a_notebook_shows_spans_and_keeps_text_as_text(extractor):
+    text = f"😍 {MIXED} <script>alert(1)</script> & $5"
+    paragraph, table = ElementTree.fromstring(extractor.extract(text)._repr_html_())
+    assert "".join(paragraph.itertext()) == text
+    assert [piece.text for piece in paragraph if piece.get("style")][:4] == ["Great", "sound", "battery", "dies fast"]
+    assert [cell.text for cell in table[2]][:3] == ["battery", "dies fast", "negative"]
+
+
+def test_threads_can_share_an_extractor():
+    texts = [f"{MIXED} Lamp {number} is too dim." for number in range(24)]
+    shared = opinex.load()
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(shared.extract, texts)) == opinex.load(threads=1).extract_many(texts)
+
+
+def test_a_pickle_keeps_the_options_and_leaves_out_the_bundled_weights():
+    original = opinex.load(style="word", min_confidence=0.6)
+    carried = pickle.dumps(original)
+    result = pickle.loads(pickle.dumps(pickle.loads(carried).extract("The staff were very friendly.")))
+    assert len(carried) < 10_000
+    assert (result[0].opinion.text, result.text) == ("friendly", "The staff were very friendly.")
+
+
+def test_a_pickle_holds_a_model_of_ones_own(trained, tmp_path):
+    folder = shutil.copytree(trained("span-pair"), tmp_path / "mine")
+    original = opinex.load(folder)
+    carried = pickle.dumps(original)
+    shutil.rmtree(folder)
+    twice_carried = pickle.loads(pickle.dumps(pickle.loads(carried)))
+    assert (
+        twice_carried.extract("Battery life is really short.")
+        == original.extract("Battery life is really short.")
+        != []
+    )
+    with pytest.raises(opinex.OpinexError, match="changed or gone"):
+        pickle.dumps(original)
