@@ -102,7 +102,7 @@ class Answers:
                 compute=ray.data.ActorPoolStrategy(min_size=1, initial_size=workers, max_size=workers),
             )
         )
-        return iter(dataset.iter_rows())
+        yield from dataset.iter_rows()
 
 
 def _texts(_: object, files: Sequence[Path], reading: Reading, skip: int) -> Iterator[pyarrow.Table]:

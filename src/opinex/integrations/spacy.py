@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import tee
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from opinex.errors import needing
 from opinex.extractor import Extractor
@@ -24,7 +24,7 @@ def _triplets(doc: Doc) -> list[SpacyTriplet] | None:
     """Spans cannot be serialised, so the document stores offsets, and these are made from them when asked for."""
 
     def span(stored: dict[str, Any], label: str) -> Span:
-        return doc.char_span(stored["start"], stored["end"], label, alignment_mode="expand")
+        return cast(Span, doc.char_span(stored["start"], stored["end"], label, alignment_mode="expand"))
 
     if doc._.opinex is None:
         return None

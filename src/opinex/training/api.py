@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +62,7 @@ def train_as(
     paths = [Path(files)] if isinstance(files, str | PathLike) else list(map(Path, files))
     examples = [example for path in paths for example in read_labelled(path)]
     dev_examples = read_labelled(Path(dev)) if dev else None
-    start = Bundle.open(model_folder(start_from)) if start_from else None
+    start = Bundle.open(model_folder(fspath(start_from))) if start_from else None
     named = {key: value for key, value in vars(settings).items() if key != "more" and value is not None}
     with needing("train", "opinex train"):
         from opinex.training.trainer import run_job
