@@ -8,7 +8,8 @@ BIN := .venv/bin
 demo: .venv/base
 	$(BIN)/opinex extract examples/invented-reviews.csv
 
-test: lint browser
+# On a fresh machine the demo runs before the extras are added, on the versions that a base install gets.
+test: demo lint browser
 	$(BIN)/pytest
 
 lint: .venv/dev
