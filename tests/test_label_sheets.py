@@ -62,6 +62,8 @@ def test_rows_merge_by_text(save, tmp_path):
         ("The case is red, the other case is flimsy", "case", "flimsy", (27, 35), "occurs 2 times"),
         ("Good soup and good wine", "wine", "GOOD", (19, 14), "occurs 2 times"),
         ("The seats are hard", "seat", "hard", (4, 14), "only part of a word"),
+        ("A user-friendly app", "app", "friendly", (16, 7), "only part of a word"),
+        ("Not-so-clean room, but the pool is Clean", "pool", "clean", (27, 35), None),
         ("C++ is (very) good", "C++", "(very) good", (0, 7), None),
     ],
 )
@@ -127,3 +129,44 @@ def test_a_corrected_term_wins_over_its_old_offset(tmp_path):
     opinex("extract", "--text", "The staff were very rude.", "-o", path)
     written(path, path.read_text(encoding="utf-8-sig").replace(",very rude,", ",rude,"))
     assert found(read_labelled(path)[0].triplets) == {("staff", "rude", "negative")}
+
+
+def test_an_exports_own_columns_are_not_taken_for_labels_or_the_text(tmp_path):
+    export = written(
+        tmp_path / "e.csv",
+        "polarity,review,review_clean,Aspect 2\npositive,Oh! Terrible battery.,oh terrible battery,x\n",
+    )
+    opinex("extract", export, "--column", "review", "-o", tmp_path / "out.csv")
+    (example,) = read_labelled(tmp_path / "out.csv")
+    assert (example.text, found(example.triplets)) == ("Oh! Terrible battery.", {("battery", "Terrible", "negative")})
+
+
+@pytest.mark.parametrize("more", [["Aspect 2", "Opinion 2", "Sentiment 2"], HEADER[1:], ["Sentiment", "a", "b"]])
+def test_a_second_set_of_label_columns_is_refused(more, tmp_path):
+    rows = [["Good bed but rude staff.", "bed", "Good", "pos", "staff", "rude", "neg"]]
+    assert "a second column of labels" in opinex("data", "check", sheet(tmp_path / "a.csv", rows, HEADER + more)).error
+
+
+def test_a_merged_cell_counts_for_each_of_its_rows(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        labels = book.add_worksheet()
+        labels.write_row("B2", HEADER)
+        labels.merge_range("B3:B4", "The bed was firm but comfortable.")
+        labels.merge_range("C3:C4", "bed")
+        labels.write_row("D3", ["firm", "neu"])
+        labels.write_row("D4", ["comfortable", "pos"])
+    (example,) = read_labelled(tmp_path / "a.xlsx")
+    assert found(example.triplets) == {("bed", "firm", "neutral"), ("bed", "comfortable", "positive")}
+
+
+def test_a_stray_space_makes_no_second_text_and_a_contradiction_is_named_by_its_rows(tmp_path):
+    rows = [["Good bed.\nRude staff.", "bed", "Good", "pos"], ["Good bed.\nRude staff. ", "bed", "Good", "neg"]]
+    labels = check_labelled(sheet(tmp_path / "a.csv", rows))
+    assert len(labels.examples) == 1
+    assert labels.problems == [
+        (
+            "line 4 (row 3 in a spreadsheet)",
+            "this pair is negative here and positive in line 2. Keep one of them.",
+            True,
+        )
+    ]

@@ -67,6 +67,14 @@ def test_a_sentiment_on_the_link_is_read_and_a_lone_aspect_is_named(task, tmp_pa
     path = exported(tmp_path, task, [{"result": [opinion, aspect, reversed_link]}])
     assert found(read_labelled(path)[0].triplets) == {("soup", "Great", "negative")}
     assert (
-        "record 1: the aspect 'soup' is linked to no opinion"
+        "task 1: the aspect 'soup' is linked to no opinion"
         in opinex("data", "stats", exported(tmp_path, task, [{"result": [aspect]}])).error
     )
+
+
+def test_offsets_that_miss_the_marked_words_and_the_short_export_are_refused(task, tmp_path):
+    opinion = task["predictions"][0]["result"][0]
+    opinion["value"].update(start=3, end=8)
+    assert "'Great' was marked" in opinex("data", "stats", exported(tmp_path, task, [{"result": [opinion]}])).error
+    short = written(tmp_path / "min.json", json.dumps([{"text": "Fine.", "id": 1, "annotation_id": 1, "label": []}]))
+    assert "JSON-MIN" in opinex("data", "stats", short).error

@@ -31,7 +31,7 @@ def test_the_docs_examples_run(page, printed, tmp_path):
 @pytest.mark.parametrize(
     "index",
     [
-        pd.Index(["x", "x", "a", "b", "c", "d"], name="key"),
+        pd.Index(["y", "x", "a", "b", "c", "d"], name="key"),
         pd.MultiIndex.from_product([["p", "q"], [3, 2, 1]], names=["shop", "n"]),
         pd.date_range("2026-01-01", periods=6, tz="UTC"),
     ],
@@ -43,6 +43,12 @@ def test_a_frame_keeps_its_index_and_its_rows_without_text(index, extractor):
     assert triplets.opinion.fillna("").tolist() == ["", "Great", "dies fast", "", "", "", "Way overpriced"]
     assert triplets.aspect_start.dropna().tolist() == [6, 21]
     assert extract_frame(frame[:0], "Review", extractor).dtypes.equals(triplets.dtypes)
+
+
+def test_repeated_index_labels_are_kept_with_a_warning(extractor):
+    with pytest.warns(UserWarning, match="repeated labels"):
+        triplets = extract_frame(pd.DataFrame({"t": ["Great sound.", "Weak bass."]}, index=[0, 0]), "t", extractor)
+    assert triplets.aspect.loc[0].tolist() == ["sound", "bass"]
 
 
 def test_a_frame_that_cannot_be_read_is_refused_by_place(extractor):

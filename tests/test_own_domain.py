@@ -1,3 +1,4 @@
+import logging
 import shlex
 
 from support import ROOT, V2_LINES, examples_in, opinex, set_flags, written
@@ -50,6 +51,16 @@ def test_a_tuned_model_answers_in_its_labels_style_and_a_small_hold_out_chooses_
     assert (len(train), len(dev), set(train) & set(dev)) == (27, 3, set())
     assert settings.options.styles == ("word", "phrase", "term")
     assert not settings.trainer.tune_thresholds
+
+
+def test_a_second_round_on_the_same_file_warns_that_its_scores_are_flattered(caplog, monkeypatch):
+    start = Bundle.open(BUNDLED)
+    examples = [indexed_line(f"Good soup {number}####[([1], [0], 'POS')]") for number in range(30)]
+    monkeypatch.setattr(logging.getLogger("opinex"), "handlers", [caplog.handler])
+    Job(examples, None, {}, ["new.csv"], start=start).setup("mine")
+    assert "too high" not in caplog.text
+    Job(examples, None, {}, start.manifest.training_data[:1], start=start).setup("mine")
+    assert "too high" in caplog.text
 
 
 def test_suggestions_are_uncertain_and_unlike_each_other():

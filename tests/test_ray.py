@@ -76,6 +76,7 @@ def exports(tmp_path):
     written(folder / "b.jsonl", '{"review": "Average pasta \\ud83d"}\n{"review": \n{"review": null}\n')
     frame[20:].to_parquet(folder / "year=2026/c.parquet")
     written(folder / "_SUCCESS", "")
+    (folder / "gone.csv").symlink_to("nowhere")
     written(folder / "notes.md", "Not an export.")
     return folder
 
@@ -107,13 +108,15 @@ def test_killing_a_worker_and_then_the_command_loses_and_repeats_no_row(cluster,
     (tmp_path / "away").rename(model)
     assert (out / "_unfinished").exists()
     assert rows_done() < 5980
-    finished_at = (out / "a.csv.jsonl").stat().st_mtime_ns
+    finished_at = (out / "b.jsonl.jsonl").stat().st_mtime_ns
+    # A finished file that has changed since is read again.
+    written(exports / "a.csv", (exports / "a.csv").read_text().replace("great", "rude"))
 
     resumed = run(*arguments, "--resume")
     assert "1 row could not be read; all others were. The first is b.jsonl, line 2" in resumed.error
     assert "Read 6,003 rows" in resumed.err
-    assert "'notes.md'" in resumed.err
-    assert (out / "a.csv.jsonl").stat().st_mtime_ns == finished_at
+    assert "'gone.csv', 'notes.md'" in resumed.err
+    assert (out / "b.jsonl.jsonl").stat().st_mtime_ns == finished_at
     assert not (out / "_unfinished").exists()
     for name in ("a.csv", "b.jsonl", "year=2026/c.parquet"):
         alone = opinex("extract", exports / name, "--model", model).printed_records

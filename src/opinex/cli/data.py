@@ -23,7 +23,7 @@ from opinex.types import Triplet
 
 app = Typer(no_args_is_help=True, help="Check, count, convert and download labelled data.")
 
-_LABELLED_SUFFIXES = (".txt", ".json", ".jsonl")
+_LABELLED_SUFFIXES = (".txt", ".json", ".jsonl", ".csv", ".tsv", ".xlsx")
 
 
 @app.command(no_args_is_help=True)

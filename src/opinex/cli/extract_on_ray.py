@@ -31,13 +31,15 @@ def extract_on_ray(
     resume: bool,
 ) -> Tally:
     names = exports_in(source, output)
+    targets = {file: output / f"{name}.jsonl" for file, name in names.items()}
     for file in names:
         # A wrong column or encoding is better found now than after hours.
         with open_table(file, reading) as table:
             reviews_of(table, reading.columns)
-    answers, tally = Answers(list(names), reading, extractor, workers), Tally()
+    tally = Tally()
 
-    def records_of(file: Path, target: Path) -> Iterator[dict[str, Any]]:
+    def records_of(file: Path, answers: Answers) -> Iterator[dict[str, Any]]:
+        target = targets[file]
         target.parent.mkdir(parents=True, exist_ok=True)
         check_output(target, file)
         with open_table(file, reading) as table, open_spool(target, file, settings, resume=resume) as spool:
@@ -54,15 +56,16 @@ def extract_on_ray(
         connected(address),
         open_progress(output, {**settings, "reading": repr(reading)}, resume=resume) as progress,
     ):
+        done = {file for file in names if progress.has(file) and targets[file].exists()}
+        answers = Answers([file for file in names if file not in done], reading, extractor, workers)
 
         def all_records() -> Iterator[dict[str, Any]]:
-            for file, name in names.items():
-                target = output / f"{name}.jsonl"
-                if progress.has(file) and target.exists():
-                    with target.open("rb") as finished:
+            for file in names:
+                if file in done:
+                    with targets[file].open("rb") as finished:
                         yield from map(json.loads, finished)
                 else:
-                    yield from records_of(file, target)
+                    yield from records_of(file, answers)
                     progress.add(file)
 
         for _ in with_progress(tally.counting(all_records()), None):

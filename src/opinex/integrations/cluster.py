@@ -6,11 +6,11 @@ The files are read on this machine, so the workers need no shared disk.
 import logging
 import os
 import pickle
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow
 
@@ -23,7 +23,7 @@ from opinex.types import Triplet
 log = logging.getLogger(__name__)
 
 # A block is the work that one worker takes at a time, and that is done again if it dies.
-_BLOCK_BYTES = (16_000, 1_000_000)
+_BLOCK_BYTES = (64_000, 1_000_000)
 _BLOCKS_PER_WORKER = 16
 _TEXTS_PER_BATCH = 8
 
@@ -55,23 +55,40 @@ def connected(address: str | None) -> Iterator[None]:
         ray.shutdown()
 
 
+class _Answer(NamedTuple):
+    """Pickled on its way there and back, since Arrow's strings refuse lone surrogates."""
+
+    file: Path
+    row: int
+    text: str
+    triplets: tuple[Triplet, ...] = ()
+    failure: str | None = None
+
+
 class Answers:
-    """The triplets for the reviews of some files, which must be asked for in order. Work starts at the first asked."""
+    """The triplets for the reviews of some files, which must be asked for in order.
+
+    Work starts at the first that is asked for, and starts again where a resumed run jumps over finished rows.
+    """
 
     def __init__(self, files: Sequence[Path], reading: Reading, extractor: Extractor, workers: int | None) -> None:
         self._files, self._reading, self._extractor, self._workers = files, reading, extractor, workers
-        self._answers: Iterator[dict[str, bytes]] | None = None
+        self._answers: Generator[_Answer, None, None] | None = None
 
     def for_review(self, file: Path, review: Review) -> list[Triplet]:
-        if self._answers is None:
+        answer = next(self._answers, None) if self._answers else None
+        if answer is None or (answer.file, answer.row) != (file, review.row):
+            if self._answers:
+                self._answers.close()
             self._answers = self._start(self._files[self._files.index(file) :], skip=review.row - 1)
-        answer = next(self._answers, None)
-        text, triplets = pickle.loads(answer["answer"]) if answer else (None, [])
-        if text != review.text:
-            raise OpinexError(f"{file}, row {review.row}: the file changed during the run. Run it again.")
-        return list(triplets)
+            answer = next(self._answers, None)
+        if answer and answer.failure:
+            raise OpinexError(f"Ray could not read {file} on this machine: {answer.failure}")
+        if not answer or answer.text != review.text:
+            raise OpinexError(f"{file}, row {review.row}: the file changed during the run. Run it again with --resume.")
+        return list(answer.triplets)
 
-    def _start(self, files: Sequence[Path], skip: int) -> Iterator[dict[str, bytes]]:
+    def _start(self, files: Sequence[Path], skip: int) -> Generator[_Answer, None, None]:
         import ray.data
 
         workers = self._workers or int(ray.cluster_resources().get("CPU", 0))
@@ -87,7 +104,7 @@ class Answers:
             ray.data.from_items([0])
             .map_batches(
                 _texts,
-                fn_args=([file.absolute() for file in files], self._reading, skip),
+                fn_args=(Path.cwd(), files, self._reading, skip),
                 num_cpus=0,
                 label_selector={"ray.io/node-id": ray.get_runtime_context().get_node_id()},
             )
@@ -102,26 +119,26 @@ class Answers:
                 compute=ray.data.ActorPoolStrategy(min_size=1, initial_size=workers, max_size=workers),
             )
         )
-        yield from dataset.iter_rows()
+        yield from (pickle.loads(row["item"]) for row in dataset.iter_rows())
 
 
-def _texts(_: object, files: Sequence[Path], reading: Reading, skip: int) -> Iterator[pyarrow.Table]:
-    """As bytes that keep lone surrogates, which Arrow's strings refuse."""
+def _texts(_: object, base: Path, files: Sequence[Path], reading: Reading, skip: int) -> Iterator[pyarrow.Table]:
+    def unanswered() -> Iterator[_Answer]:
+        for file in files:
+            row = 0
+            try:
+                with open_table(base / file, reading) as table:
+                    for row, review in enumerate(reviews_of(table, reading.columns).rows, 1):
+                        if file != files[0] or row > skip:
+                            yield _Answer(file, row, review.text)
+            except OpinexError as error:
+                # In its place in the order, so that the rows before it are kept.
+                yield _Answer(file, max(row, skip if file == files[0] else 0) + 1, "", failure=str(error))
+                return
 
-    def of_file(file: Path) -> Iterator[bytes]:
-        with open_table(file, reading) as table:
-            yield from (each.text.encode(errors="surrogatepass") for each in reviews_of(table, reading.columns).rows)
-
-    def until_failure() -> Iterator[bytes]:
-        try:
-            yield from chain.from_iterable(map(of_file, files))
-        except OpinexError:
-            # The command reads the same file, and reports this when it gets there.
-            return
-
-    texts = islice(until_failure(), skip, None)
-    while batch := list(islice(texts, _TEXTS_PER_BATCH)):
-        yield pyarrow.table({"text": batch})
+    items = map(pickle.dumps, unanswered())
+    while batch := list(islice(items, _TEXTS_PER_BATCH)):
+        yield pyarrow.table({"item": batch})
 
 
 class _Worker:
@@ -131,5 +148,6 @@ class _Worker:
         self._extractor: Extractor = ray.get(references[0])
 
     def __call__(self, batch: pyarrow.Table) -> pyarrow.Table:
-        results = self._extractor.stream(text.decode(errors="surrogatepass") for text in batch["text"].to_pylist())
-        return pyarrow.table({"answer": [pickle.dumps((result.text, list(result))) for result in results]})
+        asked: list[_Answer] = list(map(pickle.loads, batch["item"].to_pylist()))
+        results = zip(asked, self._extractor.stream(each.text for each in asked), strict=True)
+        return pyarrow.table({"item": [pickle.dumps(each._replace(triplets=tuple(found))) for each, found in results]})

@@ -1,6 +1,7 @@
 """A DataFrame of reviews to a DataFrame of triplets."""
 
 from collections.abc import Hashable
+from warnings import warn
 
 from opinex.errors import OpinexError, needing
 from opinex.extractor import Extractor
@@ -23,6 +24,8 @@ def extract_frame(frame: pandas.DataFrame, column: Hashable, extractor: Extracto
     for label, (_, problem) in zip(frame.index, cells, strict=True):
         if problem:
             raise OpinexError(f"The row {label!r} of the column {column!r} cannot be read: {problem}.")
+    if not frame.index.is_unique:
+        warn("The index has repeated labels, so a join on it would mix reviews up. Use reset_index().", stacklevel=2)
     places, rows = [], []
     for place, result in enumerate((extractor or Extractor()).stream(text for text, _ in cells)):
         for triplet in [each.to_dict() for each in result] or [{}]:

@@ -27,16 +27,19 @@ def exports_in(source: Path, output: Path) -> dict[Path, str]:
         raise OpinexError(f"{source}: no such file or folder. --ray reads one on this machine, and no pipe.")
     if output.resolve().is_relative_to(source.resolve()):
         raise OpinexError(f"{output} lies in {source}, where results would be taken for reviews. Write elsewhere.")
-    names = {path: path.relative_to(source) for path in sorted(source.rglob("*")) if path.is_file()}
+    names = {
+        path: path.relative_to(source) for path in sorted(source.rglob("*")) if path.is_symlink() or path.is_file()
+    }
     # Spark and its kin leave markers such as _SUCCESS and .crc files, and Excel a ~$ file.
     visible = [
         path for path, name in names.items() if not any(part.startswith(("_", ".", "~$")) for part in name.parts)
     ]
-    if others := [names[path].as_posix() for path in visible if not has_table_name(path)]:
-        log.warning("Leaving out what is not named as a table: %s.", listed(others))
-    if len(others) == len(visible):
+    tables = {path: names[path].as_posix() for path in visible if path.is_file() and has_table_name(path)}
+    if others := [names[path].as_posix() for path in visible if path not in tables]:
+        log.warning("Leaving out what is not named as a table, or is a link to no file: %s.", listed(others))
+    if not tables:
         raise OpinexError(f"{source} holds no Parquet, CSV, JSON Lines or XLSX file. Check the folder.")
-    return {path: names[path].as_posix() for path in visible if has_table_name(path)}
+    return tables
 
 
 class Progress:

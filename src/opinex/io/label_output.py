@@ -1,6 +1,7 @@
 """Writes labels, or suggestions for them, in the form that the file's name asks for."""
 
 import json
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from opinex.io.records import json_line, label_record
 from opinex.io.result_tables import TABLE_WRITERS, ResultTable
 from opinex.io.reviews import Review, Reviews
 from opinex.types import Example
+
+log = logging.getLogger(__name__)
 
 _SUFFIXES = (".jsonl", ".json", *TABLE_WRITERS)
 
@@ -31,6 +34,8 @@ def write_labels(path: Path, examples: Sequence[Example], rows: Sequence[int], m
         configuration = path.with_suffix(".xml")
         if not configuration.exists():
             write_text(configuration, [CONFIGURATION])
+        elif configuration.read_bytes() != CONFIGURATION.encode():
+            log.warning("%s was there already, and is kept. Delete it and run this again to get ours.", configuration)
         return configuration
     if suffix in TABLE_WRITERS:
         records = [

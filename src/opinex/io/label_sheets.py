@@ -1,43 +1,34 @@
 """Labels typed in a spreadsheet: Text, Aspect, Opinion and Sentiment, one row per triplet."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from opinex.errors import OpinexError
+from opinex.io.label_columns import LABEL_COLUMNS, label_columns
 from opinex.io.label_problems import Labels, Problem
 from opinex.io.public_formats import sentiment_named
-from opinex.io.result_tables import RESULT_TYPES
 from opinex.io.saved_results import whole_cells, whole_number
-from opinex.io.tables.base import Cells, Table, is_blank
-from opinex.io.tables.names import comparable, listed, names_a_text
+from opinex.io.tables.base import Table, is_blank
 from opinex.text.search import find_term, nearest_pair, similar_words
-from opinex.types import Example, Span, Triplet
+from opinex.types import SENTIMENTS, Example, Span, Triplet
 
-LABEL_COLUMNS = ("aspect", "opinion", "sentiment")
-_SYNONYMS = {"aspect term": "aspect", "opinion term": "opinion", "polarity": "sentiment"}
 _NO_ASPECT = ("(implicit)", "implicit", "null", "none", "n/a", "-")
-_SAMPLE_ROWS = 200
 
 
 def read_sheet(table: Table) -> Labels:
-    spelled = {_SYNONYMS.get(comparable(name), comparable(name)): name for name in reversed(table.columns or ())}
-    if missing := [name.title() for name in LABEL_COLUMNS if name not in spelled]:
-        raise OpinexError(
-            f"{table.name} has no column {' or '.join(missing)}, only {listed(table.columns or []) or 'nothing'}. "
-            "A sheet of labels needs Text, Aspect, Opinion and Sentiment."
-        )
     rows = [row._replace(values=whole_cells(row.values)) for row in table.rows]
-    text_column = _text_column(spelled, rows, table.name)
+    columns = label_columns(table, rows)
     labels, text = Labels(), ""
+    # A stray space at the edge of a cell does not make another text.
+    first_spelling: dict[str, str] = {}
     for row in rows:
-        cells = {key: row.values.get(name) for key, name in spelled.items()}
-        has_text, has_label = not is_blank(row.values[text_column]), not all(is_blank(cells[n]) for n in LABEL_COLUMNS)
-        # An empty text beside a label stands for the text above, as under merged cells.
-        text = str(row.values[text_column]) if has_text else text if has_label else ""
+        cells = {key: row.values.get(name) for key, name in columns.items()}
+        has_text, has_label = not is_blank(cells["text"]), not all(is_blank(cells[name]) for name in LABEL_COLUMNS)
+        # An empty text beside a label stands for the text above.
+        text = str(cells["text"]) if has_text else text if has_label else ""
+        text = first_spelling.setdefault(text.strip(), text)
         if row.error:
             labels.problems.append(Problem(row.place, f"{row.error}."))
-        elif "model" in cells and not is_blank(cells.get("error")):
+        elif not is_blank(cells.get("error")):
             labels.problems.append(Problem(row.place, "extract could not read this row, so it is left out.", True))
         elif has_label:
             _add_triplet(labels, text, cells, row.place)
@@ -46,22 +37,6 @@ def read_sheet(table: Table) -> Labels:
     labels.merge_by_text()
     labels.examples = [replace(each, triplets=tuple(dict.fromkeys(each.triplets))) for each in labels.examples]
     return labels
-
-
-def _text_column(spelled: dict[str, str], rows: Sequence[Cells], table: str) -> str:
-    """`extract` keeps the export's own name for it, so it is the column that the opinions are found in."""
-    names = {
-        key: name for key, name in spelled.items() if key not in RESULT_TYPES and (not rows or name in rows[0].values)
-    }
-    if not names:
-        raise OpinexError(f"{table} has no column Text. Add one with the sentence or review of each row.")
-    labelled = [row.values for row in rows if not is_blank(row.values[spelled["opinion"]])][:_SAMPLE_ROWS]
-
-    def evidence(key: str) -> tuple[int, bool, bool]:
-        hits = sum(str(row[spelled["opinion"]]).lower() in str(row[names[key]]).lower() for row in labelled)
-        return hits, key == "text", names_a_text(key)
-
-    return names["text" if "text" in names and "model" not in spelled else max(names, key=evidence)]
 
 
 def _add_triplet(labels: Labels, text: str, cells: dict[str, Any], place: str) -> None:
@@ -104,6 +79,10 @@ def _add_triplet(labels: Labels, text: str, cells: dict[str, Any], place: str) -
                 f"the {role} {span.text!r} occurs {len(found[role])} times; {why} is taken, at offset {span.start}. "
                 f"For another, give its offset in a column {role}_start."
             )
+            labels.problems.append(Problem(place, message, True))
+    for other in SENTIMENTS:
+        if other != sentiment and (earlier := labels.places.get((text, Triplet(aspect, opinion, other)))):
+            message = f"this pair is {sentiment} here and {other} in {earlier}. Keep one of them."
             labels.problems.append(Problem(place, message, True))
     labels.add(Example(text, (Triplet(aspect, opinion, sentiment),)), place)
 

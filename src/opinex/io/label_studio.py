@@ -51,6 +51,7 @@ def task_of(text: str, triplets: Iterable[Triplet], model: str) -> dict[str, Any
 class _Value(msgspec.Struct):
     start: int = 0
     end: int = 0
+    text: str | None = None
     labels: list[str] = []
 
 
@@ -91,6 +92,8 @@ def example_of_task(record: Any) -> Example:
         if each.type == "labels" and each.value:
             start, end, label = each.value.start, each.value.end, next(iter(each.value.labels), "")
             span = checked_span(Span(text[start:end], start, end), text)
+            if each.value.text and _words(each.value.text) != _words(span.text):
+                raise ValueError(f"the text at {start}-{end} is {span.text!r}, but {each.value.text!r} was marked")
             if label.lower() == "aspect":
                 aspects[each.id] = span
             else:
@@ -110,3 +113,8 @@ def example_of_task(record: Any) -> Example:
         Triplet(None, span, sentiment_named(label)) for name, (span, label) in opinions.items() if name not in linked
     ]
     return Example(text, tuple(triplets))
+
+
+def _words(text: str) -> list[str]:
+    """An export can spell a line break in a span's text as a backslash and an n."""
+    return text.replace("\\n", " ").split()

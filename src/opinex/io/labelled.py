@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from opinex.errors import OpinexError
+from opinex.io.label_columns import LABEL_COLUMNS
 from opinex.io.label_problems import Labels, Problem
-from opinex.io.label_sheets import LABEL_COLUMNS, read_sheet
+from opinex.io.label_sheets import read_sheet
 from opinex.io.label_studio import Unlabelled, example_of_task
 from opinex.io.lines import decoded_lines, name_of, open_bytes
 from opinex.io.public_formats import asote_record, d1_record, indexed_line, memd_record
@@ -32,7 +33,7 @@ _KNOWN = (
     "a sheet with Text, Aspect, Opinion and Sentiment, Label Studio's JSON, JSON Lines with `text` and `triplets`, "
     "ASTE-V2, D1, DMASTE, ASOTE and MEMD"
 )
-_SHEET = Reading(LABEL_COLUMNS, format="csv", encoding_fix="Save it as CSV UTF-8, or as XLSX.")
+_SHEET = Reading(LABEL_COLUMNS, format="csv", fill_merged=True, encoding_fix="Save it as CSV UTF-8, or as XLSX.")
 _JSON_OPENING = re.compile(r'\s*(\[)?\s*(?=\{\s*"|\]\s*$)')
 _BETWEEN_RECORDS = re.compile(r"[\s,]*")
 _HEAD_LINES = 25
@@ -84,6 +85,8 @@ def _read_records(lines: list[str], name: str) -> Labels:
             labels.problems.append(record)
             continue
         parser = parser or _parser_for(record, f"{name}, {place}")
+        if parser is example_of_task and isinstance(record, dict) and isinstance(record.get("id"), int):
+            place = f"task {record['id']}"
         try:
             labels.add(parser(record), place)
         except Unlabelled:
@@ -104,6 +107,8 @@ def _parser_for(record: object, place: str) -> _Parser:
     for key, parser in _PARSER_BY_KEY.items():
         if isinstance(record, dict) and key in record:
             return parser
+    if isinstance(record, dict) and "annotation_id" in record:
+        raise OpinexError(f"{place}: this is Label Studio's JSON-MIN, which has no links. Export it as JSON.")
     raise OpinexError(f"{place}: this is in none of the labelled formats. Use one of these: {_KNOWN}.")
 
 

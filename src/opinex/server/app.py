@@ -100,7 +100,7 @@ def create_app(extractor: Extractor, threads: int, max_requests: int, api_key: s
     described: dict[str, Any] = {
         "requestBody": {
             "required": True,
-            "content": {"application/json": {"schema": messages.ExtractRequest.model_json_schema()}},
+            "content": {"application/json": {"schema": messages.REQUEST_SCHEMA}},
         }
     }
     app.post(

@@ -2,11 +2,12 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Sequence
-from typing import Annotated
 
+import msgspec
 from fastapi import HTTPException, Request
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel
 
 from opinex.result import Result
 from opinex.types import MAX_TEXT_CHARACTERS, Triplet
@@ -15,27 +16,22 @@ MAX_BODY_BYTES = 16_000_000
 MAX_TEXTS = 1000
 BODY_SECONDS = 60
 _FIX = 'Send JSON like {"texts": ["Great sound."]}.'
-_PROBLEMS = {
-    "model_type": "is not an object",
-    "missing": "is missing",
-    "extra_forbidden": "is not a known field",
-    "list_type": "is not a list",
-    "string_type": "is not a string",
-    "string_unicode": "holds a lone surrogate, which is not Unicode text; a cut may have split an emoji",
+REQUEST_SCHEMA = {
+    "type": "object",
+    "required": ["texts"],
+    "additionalProperties": False,
+    "properties": {
+        "texts": {"type": "array", "maxItems": MAX_TEXTS, "items": {"type": "string", "maxLength": MAX_TEXT_CHARACTERS}}
+    },
+    "examples": [{"texts": ["The battery dies fast."]}],
 }
-_OVER_LIMITS = {
-    "too_long": f"has over {MAX_TEXTS:,} texts. Send them in several requests.",
-    "string_too_long": f"has over {MAX_TEXT_CHARACTERS:,} characters. Split it.",
-}
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-class ExtractRequest(BaseModel):
-    model_config = ConfigDict(
-        strict=True, extra="forbid", json_schema_extra={"examples": [{"texts": ["The battery dies fast."]}]}
-    )
-    texts: Annotated[
-        list[Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS)]], Field(max_length=MAX_TEXTS, fail_fast=True)
-    ]
+class _Request(msgspec.Struct, forbid_unknown_fields=True):
+    """Decoded by type, so that a large body of the wrong shape is refused at its first fault."""
+
+    texts: list[str]
 
 
 class TextResult(BaseModel):
@@ -72,24 +68,29 @@ async def read_body(request: Request) -> bytearray:
 
 def texts_of(body: bytearray) -> list[str]:
     try:
-        return ExtractRequest.model_validate(json.loads(body.decode("utf-8-sig"))).texts
-    except ValidationError as error:
-        raise _refusal(error) from None
+        content = body.decode("utf-8-sig")
+        texts = msgspec.json.decode(content, type=_Request).texts
     except UnicodeDecodeError as error:
         raise HTTPException(400, f"The body is not UTF-8 at byte {error.start}. {_FIX}") from None
-    except json.JSONDecodeError as error:
-        raise HTTPException(400, f"The body is not valid JSON ({error}). {_FIX}") from None
-    except (RecursionError, ValueError):
-        raise HTTPException(400, f"The body is nested too deeply, or holds a giant number. {_FIX}") from None
+    except msgspec.ValidationError as error:
+        raise HTTPException(422, f"{str(error)[:200]}. {_FIX}") from None
+    except msgspec.DecodeError as error:
+        raise _lone_surrogate(content) or HTTPException(400, f"The body is not valid JSON ({error}). {_FIX}") from None
+    if len(texts) > MAX_TEXTS:
+        raise HTTPException(413, f"`$.texts` has over {MAX_TEXTS:,} texts. Send them in several requests.")
+    for index, text in enumerate(texts):
+        if len(text) > MAX_TEXT_CHARACTERS:
+            raise HTTPException(413, f"`$.texts[{index}]` has over {MAX_TEXT_CHARACTERS:,} characters. Split it.")
+    return texts
 
 
-def _refusal(error: ValidationError) -> HTTPException:
-    first = error.errors(include_input=False)[0]
-    path = "".join(f"[{part}]" if isinstance(part, int) else part[:80] for part in first["loc"])
-    field = f"`{path}`" if path else "The body"
-    if first["type"] in _OVER_LIMITS:
-        return HTTPException(413, f"{field} {_OVER_LIMITS[first['type']]}")
-    return HTTPException(422, f"{field} {_PROBLEMS.get(first['type'], 'is not valid')}. {_FIX}")
+def _lone_surrogate(content: str) -> HTTPException | None:
+    """msgspec refuses one without saying in which text it stands; json lets it through."""
+    try:
+        index = next(index for index, text in enumerate(json.loads(content)["texts"]) if _SURROGATE.search(text))
+    except (StopIteration, ValueError, RecursionError, KeyError, TypeError):
+        return None
+    return HTTPException(422, f"`$.texts[{index}]` holds a lone surrogate. A cut may have split an emoji: mend that.")
 
 
 def answer_of(model: str, results: Sequence[Result]) -> bytes:

@@ -4,9 +4,11 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import NamedTuple
 
-from opinex.types import Span
+from opinex.text.segments import words_of
+from opinex.types import Example, Span
 
 _ALIKE = ("'’‘´`", '"“”', "-–—")
 _SUGGESTION_WORDS = 2000
@@ -24,12 +26,20 @@ def find_term(term: str, text: str) -> Matches:
     """
     exact = re.escape(term)
     loose = "(?i:" + r"\s+".join("".join(map(_any_like, word)) for word in term.split()) + ")"
-    before, after = (r"(?<!\w)" if re.match(r"\w", term) else ""), (r"(?!\w)" if re.search(r"\w$", term) else "")
-    patterns = (before + exact + after, before + loose + after, exact, loose)
-    for rank, pattern in enumerate(patterns):
-        if spans := [Span(match[0], *match.span()) for match in re.finditer(pattern, text)]:
-            return Matches(spans, whole_words=rank < 2)
-    return Matches([], whole_words=False)
+    # Looking ahead finds matches that overlap, of which only the later may be whole words.
+    found = [[Span(each[1], *each.span(1)) for each in re.finditer(f"(?=({kind}))", text)] for kind in (exact, loose)]
+    starts, ends = _word_edges(text)
+    for spans in found:
+        if whole := [span for span in spans if span.start in starts and span.end in ends]:
+            return Matches(whole, whole_words=True)
+    return Matches(found[0] or found[1], whole_words=False)
+
+
+@lru_cache(maxsize=1)
+def _word_edges(text: str) -> tuple[set[int], set[int]]:
+    """Of the words that a model sees, to which "user-friendly" is one."""
+    words = words_of(Example(text))
+    return {start for start, _ in words}, {end for _, end in words}
 
 
 def _any_like(character: str) -> str:

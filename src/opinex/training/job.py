@@ -44,6 +44,12 @@ class Job:
         settings = Settings.of(values)
         if self.dev:
             return Setup(self.train, self.dev, settings)
+        if self.start and (seen := [name for name in self.sources if name in self.start.manifest.training_data]):
+            log.warning(
+                "The model in --from was trained on a file called %s. If it knows the held-out texts, both scores "
+                "are too high: give --dev, or train on all your labels with --from default.",
+                seen[0],
+            )
         train, dev = _hold_out(self.train, settings.trainer.seed)
         if sum(len(example.triplets) for example in dev) < ENOUGH_DEV_TRIPLETS:
             settings = Settings.of({**_WITHOUT_CHOOSING, **values})

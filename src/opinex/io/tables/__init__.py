@@ -38,6 +38,7 @@ class Reading:
     encoding: str = DEFAULT_ENCODING
     sheet: str | None = None
     format: TextFormat | None = None
+    fill_merged: bool = False
     encoding_fix: str = _ENCODING_FIX
 
 
@@ -73,7 +74,7 @@ def table_of(file: BinaryIO, path: Path, reading: Reading) -> Table:
         file = cast(BinaryIO, gzip.GzipFile(fileobj=file))
     name, magic = name_of(path), _magic(file)
     if magic in _WORKBOOKS:
-        return workbook_table(file, name, reading.sheet, reading.columns)
+        return workbook_table(file, name, reading.sheet, reading.columns, fill_merged=reading.fill_merged)
     if reading.sheet:
         raise OpinexError(f"{name} is no workbook, so it has no sheets. Leave out --sheet.")
     if magic == _PARQUET:

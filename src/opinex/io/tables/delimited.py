@@ -4,7 +4,7 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import NamedTuple
 
 from opinex.io.lines import MAX_LINE_CHARACTERS
@@ -91,7 +91,7 @@ def _grid(lines: Iterable[str], separator: str, *, spaced: bool = False) -> Iter
             taken.append(line)
         return line[1] if line else None
 
-    while True:
+    for row in count(1):
         taken.clear()
         try:
             cells = next(csv.reader(iter(next_line, None), delimiter=separator, strict=True, skipinitialspace=spaced))
@@ -100,7 +100,8 @@ def _grid(lines: Iterable[str], separator: str, *, spaced: bool = False) -> Iter
         except csv.Error:
             again.extendleft(reversed(taken[1:]))
             cells = list(map(_unquoted, loose_cell.findall(taken[0][1].rstrip("\r\n") + separator)))
-        yield GridRow(f"line {taken[0][0]}", cells)
+        line = taken[0][0]
+        yield GridRow(f"line {line}" if line == row else f"line {line} (row {row} in a spreadsheet)", cells)
 
 
 def _unquoted(cell: str) -> str:

@@ -19,7 +19,7 @@ MAX_UNPACKED_BYTES = 4 * 2**30
 _PARQUET_BATCH_ROWS = 512
 
 
-def workbook_table(file: BinaryIO, name: str, sheet: str | None, wanted: Sequence[str]) -> Table:
+def workbook_table(file: BinaryIO, name: str, sheet: str | None, wanted: Sequence[str], *, fill_merged: bool) -> Table:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     content = io.BytesIO(file.read())
@@ -53,10 +53,19 @@ def workbook_table(file: BinaryIO, name: str, sheet: str | None, wanted: Sequenc
 
     def grid() -> Iterator[GridRow]:
         nonlocal done
-        for done, cells in enumerate(chosen.iter_rows(), 1):
+        for done, cells in enumerate(_with_merged_cells(chosen) if fill_merged else chosen.iter_rows(), 1):
             yield GridRow(f"row {done}", [_cell(value) for value in cells])
 
     return replace(table_of_grid(grid(), name, wanted), share_read=lambda: done / (chosen.total_height + 1))
+
+
+def _with_merged_cells(sheet: Any) -> list[list[Any]]:
+    """A cell that is merged over several rows stands in each of them."""
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[column : column + 1] = rows[top][column : column + 1]
+    return rows
 
 
 def _has_text_column(sheet: Any, wanted: Sequence[str]) -> bool:
