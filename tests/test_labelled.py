@@ -4,6 +4,7 @@ import re
 import pytest
 from support import DATA, V2_LINES, found, needs_shared, opinex, written
 
+from opinex.errors import OpinexError
 from opinex.io.labelled import read_labelled
 
 WORDS = ["Fine", "pad", "thai", "but", "rude", "staff"]
@@ -102,3 +103,10 @@ def test_stats_give_both_papers_tables():
     assert len(cells) == 96 + 72
     # COM-MRC's count for D1 res14 dev leaves out two repeated triplets.
     assert [cell for cell in cells if cell[0] != cell[1]] == [("324", "322")]
+
+
+def test_offsets_may_be_whole_decimals_and_a_comment_in_json_lines_is_named(tmp_path):
+    line = '{"text": "Bad.", "triplets": [{"opinion": {"text": "Bad", "start": 0.0, "end": 3.0}, "sentiment": "neg"}]}'
+    assert read_labelled(written(tmp_path / "a.jsonl", line))[0].triplets[0].opinion.end == 3
+    with pytest.raises(OpinexError, match="line 1: this is in none of the labelled formats"):
+        read_labelled(written(tmp_path / "a.jsonl", f"# aspect, opinion\n{line}"))

@@ -72,7 +72,8 @@ def check_labelled(path: Path) -> Labels:
 
 def _is_sheet(lines: list[str], path: Path) -> bool:
     head = [line.lower() for line in lines[:_HEAD_LINES] if line.strip()]
-    if not head or re.search(r"####\s*\[", head[0]) or _JSON_OPENING.match("".join(head)):
+    is_json = path.suffix.lower() in (".json", ".jsonl") or _JSON_OPENING.match("".join(head))
+    if not head or is_json or re.search(r"####\s*\[", head[0]):
         return False
     return path.suffix.lower() in (".csv", ".tsv") or any("aspect" in line and "opinion" in line for line in head)
 

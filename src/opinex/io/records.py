@@ -34,7 +34,8 @@ def json_line(record: dict[str, Any]) -> str:
 
 
 def example_of_record(record: Any) -> Example:
-    parsed = msgspec.convert(record, _Record)
+    # Not strict, since data frames write the offset 4 as 4.0.
+    parsed = msgspec.convert(record, _Record, strict=False)
     if parsed.error:
         raise ValueError(f"this row was not read when it was extracted ({parsed.error})")
     triplets = tuple(
