@@ -26,8 +26,8 @@ CURVE = (50, 100, 300, 1000)
 COMPARED_SIZE, COMPARED_SEEDS = 100, (1, 2, 3)
 
 
-def score_on(model: Path | None, test: list[Example], threads: int | None) -> float:
-    return f1_at(0, test, opinex.load(model, threads=threads).stream(example.text for example in test))
+def score_on(model: Path | None, test: list[Example], threads: int | None, style: str | None = None) -> float:
+    return f1_at(0, test, opinex.load(model, threads=threads, style=style).stream(example.text for example in test))
 
 
 def tune(labels: list[Example], test: list[Example], seed: int, threads: int | None) -> dict[str, float]:
@@ -49,7 +49,9 @@ def main(
     scored = {example.text for example in test}
     pool = list({each.text: each for each in read_split(data, DATASET, "train") if each.text not in scored}.values())
     done: dict[str, Any] = json.loads(results.read_text()) if results.exists() else {}
-    done.setdefault("start", {"f1": score_on(None, test, threads)})
+    # The bundled model learned the style `term` from other parts of MEMD.
+    for name, style in (("start", None), ("start, in the style term", "term")):
+        done[name] = {"f1": score_on(None, test, threads, style)}
 
     texts = [example.text for example in pool]
     doubts = list(map(uncertainty, opinex.load(min_confidence=0, threads=threads).stream(texts)))
@@ -60,7 +62,7 @@ def main(
         if (name := f"{size} {choice}, seed {seed}") not in done:
             labels = suggested if choice == "suggested" else random.Random(seed).sample(pool, len(pool))[:size]
             done[name] = tune(labels, test, seed, threads)
-            results.write_text(json.dumps(done, indent=1) + "\n")
+        results.write_text(json.dumps(done, indent=1) + "\n")
     columns = ("f1", "seconds", "megabytes")
     print(
         markdown_table(

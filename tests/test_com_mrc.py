@@ -14,6 +14,7 @@ from opinex.schemes import com_mrc_contexts as contexts
 from opinex.schemes.com_mrc import ComMrc, ComMrcOptions
 from opinex.training.attention import attention_figure
 from opinex.training.batches import training_windows
+from opinex.types import Example
 
 RANDOM = np.random.default_rng(0)
 
@@ -84,6 +85,18 @@ def test_the_loop_ends_under_a_detector_that_never_says_stop(inference, contexts
     assert [triplet.aspect for triplet in answer] == [(0, 0), (1, 1), (2, 2), (3, 3)]
     assert batch_sizes[:5] == [2] * 5
     assert sum(batch_sizes) == 2 * contexts_read
+
+
+def test_in_raw_text_a_boundary_inside_a_word_widens_to_the_word(tokenizer):
+    scheme, (window,) = prepared(tokenizer, [Example("soup isn't good")])
+    assert list(map(len, window.pieces)) == [1, 3, 1]
+
+    def from_the_apostrophe(stage, arrays):
+        peak = 20.0 * np.eye(6)
+        return peak[None, [0, 0]], peak[None, [2, 4]], np.array([[0, 0, 9.0]]), np.array([[0, 9.0]])
+
+    ((triplet,),) = scheme.predict([window], from_the_apostrophe)
+    assert triplet[:3] == ((0, 0), (1, 2), "negative")
 
 
 def test_loss_weights_fall_on_the_terms_that_they_name(new_network, tokenizer):

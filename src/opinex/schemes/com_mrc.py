@@ -190,9 +190,10 @@ class ComMrc(Scheme[ComMrcOptions]):
             keys = new[start : start + _CONTEXTS_PER_RUN]
             outputs = run("read", self.inputs([(windows[index], masked) for index, masked in keys]))
             for key, aspect, opinion, sentiment, exists in zip(keys, *map(softmax, outputs), strict=True):
-                starts = np.array(_word_starts(windows[key[0]]))
-                boundaries = (np.stack([each[0, starts[:-1]], each[1, starts[1:] - 1]]) for each in (aspect, opinion))
-                readings[key] = _Reading(next(boundaries), next(boundaries), sentiment, float(exists[1]))
+                window = windows[key[0]]
+                readings[key] = _Reading(
+                    _by_word(aspect, window), _by_word(opinion, window), sentiment, float(exists[1])
+                )
 
     def _opinions(self, boundaries: Array) -> dict[WordRange, float]:
         """Multi-span decoding: the best spans that neither overlap nor touch a better one."""
@@ -230,3 +231,12 @@ class ComMrc(Scheme[ComMrcOptions]):
 
 def _word_starts(window: Window) -> list[int]:
     return list(accumulate(map(len, window.pieces), initial=0))
+
+
+def _by_word(boundaries: Array, window: Window) -> Array:
+    """The probabilities that a span starts, and ends, at each word, from those of the pieces."""
+    starts = np.array(_word_starts(window))
+    if window.pretokenised:
+        return np.stack([boundaries[0, starts[:-1]], boundaries[1, starts[1:] - 1]])
+    # A model that learned on "was n't" can put a boundary inside our word "wasn't".
+    return np.add.reduceat(boundaries[:, : starts[-1]], starts[:-1], axis=1)

@@ -22,6 +22,7 @@ class Window:
     pieces: Sequence[tuple[int, ...]]
     owned: range
     style: str | None = None
+    pretokenised: bool = False
     gold: tuple[WordTriplet, ...] = ()
 
     @property
@@ -39,6 +40,7 @@ def windows_of(example: Example, tokenizer: PieceTokenizer) -> Iterator[Window]:
                 pieces[seen.start : seen.stop],
                 range(owned.start - seen.start, owned.stop - seen.start),
                 example.style,
+                example.pretokenised,
             )
 
 

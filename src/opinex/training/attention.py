@@ -19,7 +19,7 @@ from opinex.types import Example, WordRange
 
 @dataclass(frozen=True)
 class Panel:
-    """`weights[row, column]` is the attention that a word of the query pays to a word of the sentence."""
+    """`weights[row, column]` is the attention from the aspect, or a word of the query, to a word of the text."""
 
     title: str
     masked_words: frozenset[int]
@@ -54,27 +54,29 @@ def attention_figure(bundle: Bundle, text: str, layer: int | None, head: int | N
         raise OpinexError("The model finds no aspect in this sentence, so there is nothing to mask. Try another.")
     network.encoder.set_attn_implementation("eager")
 
-    def panel(title: str, masked: list[WordRange]) -> Panel:
+    def panel(title: str, aspect: WordRange, masked: list[WordRange]) -> Panel:
         words = frozenset(word for first, last in masked for word in range(first, last + 1))
-        return Panel(title, words, _word_attention(network, window, Masked(masked), layer, head))
+        return Panel(title, words, _word_attention(network, window, aspect, Masked(masked), layer, head))
 
     panels = [
         (
-            panel(f"{name}: later aspects visible", aspects[:rank]),
-            panel(f"{name}: all other aspects masked", aspects[:rank] + aspects[rank + 1 :]),
+            panel(f"{name}: later aspects visible", aspect, aspects[:rank]),
+            panel(f"{name}: all other aspects masked", aspect, aspects[:rank] + aspects[rank + 1 :]),
         )
         for rank, aspect in enumerate(aspects)
         for name in [span_over(aspect, window.words, text).text]
     ]
     return AttentionFigure(
         f"Layer {layer}, {f'head {head}' if head else 'mean of all heads'}",
-        ["(start)", *QUERIES[network.scheme.options.query].split()],
+        ["(the aspect)", *QUERIES[network.scheme.options.query].split()],
         [text[start:end] for start, end in window.words],
         panels,
     )
 
 
-def _word_attention(network: ComMrcNetwork, window: Window, masked: Masked, layer: int, head: int | None) -> Array:
+def _word_attention(
+    network: ComMrcNetwork, window: Window, aspect: WordRange, masked: Masked, layer: int, head: int | None
+) -> Array:
     scheme = network.scheme
     given = network.tensors(scheme.inputs([(window, masked)]))
     with torch.inference_mode():
@@ -87,7 +89,7 @@ def _word_attention(network: ComMrcNetwork, window: Window, masked: Masked, laye
     heads = output.attentions[layer - 1][0].numpy()
     by_piece = heads[head - 1] if head else heads.mean(axis=0)
     query = [scheme.tokenizer.opening, *map(scheme.tokenizer.word, QUERIES[scheme.options.query].split())]
-    row_starts = np.cumsum([0, *map(len, query)])[:-1]
     column_starts = np.cumsum([0, *map(len, window.pieces)])[:-1]
+    row_starts = [len(scheme.prompt) + column_starts[aspect[0]], *np.cumsum(list(map(len, query)))[:-1]]
     in_sentence = by_piece[row_starts, len(scheme.prompt) : len(scheme.prompt) + window.piece_count]
     return np.add.reduceat(in_sentence, column_starts, axis=1)
