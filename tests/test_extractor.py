@@ -33,7 +33,7 @@ any_text = st.lists(
 
 
 def test_the_public_names():
-    assert opinex.__all__ == ["Extractor", "OpinexError", "Span", "Triplet", "load"]
+    assert opinex.__all__ == ["Extractor", "OpinexError", "Result", "Span", "Triplet", "load"]
 
 
 @pytest.mark.parametrize(
