@@ -1,11 +1,13 @@
 import itertools
 import json
 import shutil
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import SHARED, found, needs_shared
+from support import ROOT, SHARED, found, needs_shared
 from support import opinex as command
 
 import opinex
@@ -137,15 +139,12 @@ def test_a_bad_model_folder_gets_one_error(damage, message, tmp_path):
 
 @needs_shared
 def test_nine_in_ten_of_the_shared_cases_are_right(extractor):
-    def matches(triplet, aspect, opinion, sentiment):
-        same_aspect = aspect in triplet.aspect.text if aspect and triplet.aspect else aspect is triplet.aspect
-        return same_aspect and opinion in triplet.opinion.text and sentiment == triplet.sentiment
+    table = subprocess.check_output([sys.executable, ROOT / "benchmarks/typed_text.py", SHARED / "cases.jsonl"])
+    right, cases = map(int, table.splitlines()[-1].split(b"|")[2:4])
+    assert right >= 0.9 * cases > 0
 
-    def is_right(case):
-        ours = extractor.extract(case["text"])
-        return len(ours) == len(case["triplets"]) and all(
-            any(matches(t, *each) for t in ours) for each in case["triplets"]
-        )
 
-    cases = [json.loads(line) for line in (SHARED / "cases.jsonl").read_text(encoding="utf-8").splitlines()]
-    assert sum(map(is_right, cases)) >= 0.9 * len(cases)
+def test_a_list_is_not_cut_at_the_usual_number_of_candidates(extractor):
+    dishes = "pizza pasta salad soup steak fish rice bread cake coffee wine beer".split()
+    found = extractor.extract(f"The {', '.join(dishes[:-1])} and {dishes[-1]} were delicious.")
+    assert len({triplet.aspect.text for triplet in found} & set(dishes)) >= 10

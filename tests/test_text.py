@@ -32,6 +32,18 @@ def test_any_line_break_ends_a_sentence(gap):
     assert sentences(f"Good fit{gap}Bad zip") == [["Good", "fit"], ["Bad", "zip"]]
 
 
+@pytest.mark.parametrize("text", ["Good fit.Bad zip", "good fit.bad zip", "Good fit!I know", "GOOD FIT?BAD ZIP"])
+def test_a_stop_needs_no_space_after_it(text):
+    assert [len(words) for words in sentences(text)] == [3, 2]
+
+
+@pytest.mark.parametrize(
+    "name", ["Mr.Smith", "Amazon.com", "Shop.co.uk", "U.S.A", "v2.5", "https://a.example/big.Box?id", "me@mail.example"]
+)
+def test_a_stop_inside_a_name_ends_no_sentence(name):
+    assert len(sentences(f"We found {name} helpful")) == 1
+
+
 @pytest.mark.parametrize("gap", ["\n", "\r\n"])
 def test_a_wrapped_line_does_not_but_a_blank_line_does(gap):
     assert sentences(f"The zip is{gap}bad{gap}{gap}so is") == [["The", "zip", "is", "bad"], ["so", "is"]]

@@ -34,6 +34,8 @@ from opinex.types import SENTIMENTS, WordRange, WordTriplet
 
 # A span under about 1 % is never paired at inference; most plain sentences then skip the second stage.
 _MIN_SPAN_LOGIT = -4.6
+# One over about 10 % is paired even past the usual number of candidates, since a list has more terms than that.
+_LIKELY_SPAN_LOGIT = -2.2
 _WORDS_PER_CANDIDATE = 3
 
 
@@ -127,8 +129,9 @@ class SpanPair(Scheme[SpanPairOptions]):
         pairs = []
         for row, scores in enumerate(np.where(allowed, logits, -np.inf)):
             words = int(allowed[row, :, 0, OPINION].sum())
-            count = max(self.options.candidates, words // _WORDS_PER_CANDIDATE)
-            best = (_best_spans(scores[..., role], count, min_logit) for role in (ASPECT, OPINION))
+            usual = max(self.options.candidates, words // _WORDS_PER_CANDIDATE)
+            counts = (scores > _LIKELY_SPAN_LOGIT).sum(axis=(0, 1)).clip(usual, max(usual, words))
+            best = (_best_spans(scores[..., role], counts[role], min_logit) for role in (ASPECT, OPINION))
             pairs += [(row, *aspect, *opinion) for aspect, opinion in product(*best)]
         return np.array(pairs, dtype=np.int64).reshape(-1, 5)
 

@@ -31,6 +31,9 @@ _SPACED_WORD = re.compile(r"(?P<word>\S+)")
 # A single line break before a small letter is a wrapped line, not the end of a sentence.
 _LINE_END = r"(?:\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029])"
 _HARD_BREAK = re.compile(rf"{_BLOCK_TAG}|(?>{_LINE_END})(?![ \t]*+[a-z])")
+_ADDRESS = r"(?:https?://|www\.|@)[^\s<]+|\w{1,63}\.(?i:com|org|net|edu|gov|co|io)\b[^\s<]*"
+# Two letters come before it, so that "3.5" and "e.g." stay whole.
+_UNSPACED_STOP = re.compile(rf"\b(?:{_ADDRESS}|(?P<ending>[^\W\d]{{2,63}}[.!?])(?=(?P<next>[^\W\d]{{1,63}})))")
 
 
 def words_of(example: Example) -> list[Offsets]:
@@ -45,7 +48,8 @@ def sentences_of(example: Example) -> list[list[Offsets]]:
     if example.one_sentence:
         return [words] if words else []
     starts = [start for start, _ in words]
-    cuts = {0, len(words), *(bisect_left(starts, start) for start in _sentence_starts(example.text))}
+    unspaced = () if example.pretokenised else _starts_after_unspaced_stops(example.text)
+    cuts = {0, len(words), *(bisect_left(starts, start) for start in (*_sentence_starts(example.text), *unspaced))}
     return [words[first:stop] for first, stop in pairwise(sorted(cuts))]
 
 
@@ -54,6 +58,13 @@ def _sentence_starts(text: str) -> Iterator[int]:
     for start, end in pairwise(breaks):
         for offset, _ in nupunkt.sent_spans(text[start:end]):
             yield start + offset
+
+
+def _starts_after_unspaced_stops(text: str) -> Iterator[int]:
+    """nupunkt needs a space after a stop, so it is asked about the two words with one put in."""
+    for match in _UNSPACED_STOP.finditer(text):
+        if match["ending"] and len(nupunkt.sent_spans(f"{match['ending']} {match['next']}")) > 1:
+            yield match.end()
 
 
 def words_under(span: Span, words: Sequence[Offsets]) -> WordRange | None:
