@@ -24,7 +24,7 @@ EXTRACT = [sys.executable, "-m", "opinex", "extract"]
 YARDSTICKS = Path(__file__).parent / "yardsticks"
 LENGTHS = (10_000, 100_000, 1_000_000)
 # A model on BERT-base would take minutes over all the sentences.
-SAMPLE_STEP = 8
+SAMPLE_STEP = 20
 # Each of these would hold a yardstick below what the machine can do.
 HANDICAPS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS")
 
