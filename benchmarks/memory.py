@@ -21,12 +21,16 @@ TO_PARQUET = (
 )
 
 
-def peak_megabytes(*arguments: object) -> float:
-    process = subprocess.Popen([sys.executable, "-m", "opinex", *map(str, arguments)], stderr=subprocess.DEVNULL)
+def wait_for_peak_megabytes(process: subprocess.Popen[bytes], name: str) -> float:
     _, status, usage = os.wait4(process.pid, 0)
     if status:
-        raise SystemExit(f"opinex {arguments[0]} failed")
+        raise SystemExit(f"opinex {name} failed")
     return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def peak_megabytes(*arguments: object) -> float:
+    process = subprocess.Popen([sys.executable, "-m", "opinex", *map(str, arguments)], stderr=subprocess.DEVNULL)
+    return wait_for_peak_megabytes(process, str(arguments[0]))
 
 
 def invented_rows(count: int, text_every: int) -> Iterator[dict[str, str]]:

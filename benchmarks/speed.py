@@ -14,6 +14,7 @@ from statistics import median
 from typing import Annotated, NamedTuple
 
 import typer
+from memory import wait_for_peak_megabytes
 
 from opinex.bundle import read_manifest
 from opinex.cli.terminal import markdown_table
@@ -46,10 +47,7 @@ def timed(*arguments: object) -> Timing:
     start = time.perf_counter()
     process = subprocess.Popen([*EXTRACT, *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
     arrivals = [time.perf_counter() - start for _ in process.stdout or ()]
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"opinex extract {' '.join(map(str, arguments))} failed")
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    megabytes = wait_for_peak_megabytes(process, f"extract {' '.join(map(str, arguments))}")
     return Timing(arrivals[0], time.perf_counter() - start, len(arrivals), megabytes)
 
 

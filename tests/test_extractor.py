@@ -138,7 +138,7 @@ def test_a_bad_model_folder_gets_one_error(damage, message, tmp_path):
 
 
 @needs_shared
-def test_nine_in_ten_of_the_shared_cases_are_right(extractor):
+def test_nine_in_ten_of_the_shared_cases_are_right():
     table = subprocess.check_output([sys.executable, ROOT / "benchmarks/typed_text.py", SHARED / "cases.jsonl"])
     right, cases = map(int, table.splitlines()[-1].split(b"|")[2:4])
     assert right >= 0.9 * cases > 0
