@@ -139,7 +139,9 @@ def test_an_int8_folder_finds_the_same_and_reads_back_within_its_rounding(arch, 
     network = read_network(Bundle.open(trained(arch)))
     settings = TrainerSettings(arch=arch, quantise=True)
     bundle = write_folder(network, batch_of(network.scheme, EXAMPLES), settings, [], tmp_path / "int8")
-    assert found(opinex.load(bundle.folder).extract(EXAMPLES[0].text)) == found(EXAMPLES[0].triplets)
+    extractor, texts = opinex.load(bundle.folder, threads=1), [example.text for example in EXAMPLES]
+    assert found(extractor.extract(texts[0])) == found(EXAMPLES[0].triplets)
+    assert extractor.extract_many(texts) == list(map(extractor.extract, texts))
     errors = [
         float((rounded - exact).abs().max() / exact.abs().max())
         for rounded, exact in zip(

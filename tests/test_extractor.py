@@ -78,15 +78,18 @@ def test_a_sentence_of_any_length_is_read_to_its_end(extractor):
     assert found(extractor.extract(text)) == {("tea", "excellent", "positive"), ("bed", "filthy", "negative")}
 
 
-def test_stream_reads_only_a_little_ahead():
+@pytest.mark.parametrize("text", ["Good tea.", ""])
+@pytest.mark.parametrize("threads", [1, 2])
+def test_stream_reads_only_a_little_ahead(threads, text):
     counter = itertools.count()
-    results = opinex.load(threads=2).stream("Good tea." for _ in counter)
-    assert all(itertools.islice(results, 3))
-    assert next(counter) < 30
+    results = opinex.load(threads=threads).stream(text for _ in counter)
+    assert [result.text for result in itertools.islice(results, 3)] == [text] * 3
+    assert next(counter) < 100
 
 
-def test_results_before_a_bad_text_still_arrive():
-    results = opinex.load(threads=2).stream(["Good tea.", "Bad tea.", None])
+@pytest.mark.parametrize("threads", [1, 2])
+def test_results_before_a_bad_text_still_arrive(threads):
+    results = opinex.load(threads=threads).stream(["Good tea.", "Bad tea.", None])
     assert len([next(results), next(results)]) == 2
     with pytest.raises(TypeError, match="must be a string"):
         next(results)

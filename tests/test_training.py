@@ -1,15 +1,21 @@
 import json
 import subprocess
+from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
-from support import DATA, EXAMPLES, V2_LINES, found, needs_shared, opinex, set_flags, start, written
+from support import EXAMPLES, OVERFITTING, V2_LINES, opinex, set_flags, start, written
 
-from opinex.io.public_formats import indexed_line
-from opinex.training import pooled
+from opinex import load
+from opinex.schemes.base import Item
+from opinex.training.adversary import adversarial_loss
+from opinex.training.batches import training_windows
+from opinex.training.job import Job
 from opinex.training.networks.dropout import QuickDropout
 from opinex.training.optimiser import Optimiser, rate_share
 from opinex.training.settings import TrainerSettings
+from opinex.training.trainer import run_job
 
 
 @pytest.fixture
@@ -139,25 +145,28 @@ def test_quick_dropout_drops_its_share_and_keeps_the_mean():
     assert (float((dropped == 0).float().mean()), float(dropped.mean())) == pytest.approx((0.1, 1), abs=0.005)
 
 
-def test_the_pooled_recipe_keeps_spans_through_splitting_and_joining():
-    review = indexed_line(
-        "Nice lid . It isn 't well -made , sadly .####[([1], [0], 'POS'), ([-1], [4, 7], 'NEG')]####Home"
-    )
-    typed = [pooled.as_typed(sentence) for sentence in pooled.single_sentences(review)]
-    assert [each.text for each in typed] == ["Nice lid.", "It isn't well-made, sadly."]
-    assert [found(each.triplets) for each in typed] == [
-        {("lid", "Nice", "positive")},
-        {(None, "isn't well-made", "negative")},
-    ]
-    assert list(pooled.single_sentences(EXAMPLES[0])) == [EXAMPLES[0]]
+def test_the_adversary_raises_the_loss_and_leaves_the_clean_gradient(new_network):
+    network = new_network("span-pair")
+    windows = training_windows(EXAMPLES, network.scheme).windows
+    batch = network.scheme.batch(list(map(Item, windows)), np.random.default_rng(0))
+    clean = network.loss(batch, network.stage)
+    (gradient,) = torch.autograd.grad(clean, network.widths)
+    pushed = adversarial_loss(lambda: network.loss(batch, network.stage), network.encoder.get_input_embeddings(), 0.3)
+    assert pushed > clean == network.loss(batch, network.stage)
+    torch.testing.assert_close(network.widths.grad, gradient)
 
 
-@needs_shared
-def test_the_pooled_recipe_trains_on_no_scored_sentence():
-    job = pooled.pooled_job(DATA)
-    trained_on = {pooled.normalised(example.text) for example in job.train}
-    lines = [line for path in DATA.glob("aste-v2/*/[dt]e*.txt") for line in path.read_text().splitlines()]
-    assert len(trained_on) > 20_000
-    assert len(lines) == 2355
-    assert not trained_on & {pooled.normalised(line.partition("####")[0]) for line in lines}
-    assert not any("book" in source or "grocery" in source for source in job.sources)
+@pytest.mark.parametrize(("soft_labels", "learned"), [(True, 0.7), (False, 1)])
+def test_a_labels_confidence_is_learned_only_when_asked(soft_labels, learned, tiny_bert, tmp_path):
+    unsure = replace(EXAMPLES[1], triplets=(replace(EXAMPLES[1].triplets[0], confidence=0.7),))
+    settings = {**OVERFITTING, "encoder": tiny_bert, "dropout": 0, "soft_labels": soft_labels}
+    run_job(Job([unsure], [unsure], settings), tmp_path / "model")
+    (triplet,) = load(tmp_path / "model").extract(unsure.text)
+    assert triplet.confidence == pytest.approx(learned, abs=0.05)
+
+
+def test_calibration_lowers_the_confidence_of_a_model_that_dev_proves_wrong(tiny_bert, tmp_path):
+    dev = [EXAMPLES[1], replace(EXAMPLES[1], triplets=())] * 20
+    run_job(Job(EXAMPLES[1:2], dev, {**OVERFITTING, "encoder": tiny_bert, "calibrate": True}), tmp_path / "model")
+    (triplet,) = load(tmp_path / "model").extract(EXAMPLES[1].text)
+    assert triplet.confidence == pytest.approx(0.5, abs=0.05)

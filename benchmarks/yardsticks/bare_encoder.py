@@ -1,5 +1,6 @@
 """Prints the sentences a second of the bundled model's encoder alone, on a file of sentences tokenised beforehand."""
 
+import json
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +10,8 @@ from pathlib import Path
 import numpy as np
 import onnx
 
-from opinex.bundle import BUNDLED, Bundle
+from opinex.bundle import BUNDLED, ENCODER_CONFIG, Bundle
+from opinex.runtime.predictor import WINDOWS_PER_GROUP
 from opinex.runtime.sessions import Sessions
 from opinex.runtime.workers import usable_cores
 from opinex.schemes import scheme_of
@@ -20,11 +22,16 @@ from opinex.types import Example
 
 def without_heads(bundle: Bundle) -> Bundle:
     model = onnx.load(bundle.path("spans.onnx"))
-    # The heads begin where each word's vector is gathered from the encoder's output.
-    hidden = [node.input[0] for node in model.graph.node if node.op_type == "GatherElements"][-1]
-    model.graph.value_info.append(onnx.helper.make_tensor_value_info(hidden, onnx.TensorProto.FLOAT, [None] * 3))
-    encoder = onnx.utils.Extractor(model).extract_model(["input_ids", "attention_mask"], [hidden])
-    return replace(bundle, contents={"spans.onnx": encoder.SerializeToString()})
+    # A block ends with a layer's norm, so the heads are the last block. They read the encoder's output last.
+    heads = model.graph.node.pop()
+    layers = sum(node.op_type == "Softmax" for block in model.graph.node for node in block.attribute[0].g.node)
+    if layers != json.loads(bundle.text(ENCODER_CONFIG))["num_hidden_layers"]:
+        raise SystemExit("The last block holds more than the heads.")
+    del model.graph.output[:]
+    model.graph.output.append(
+        onnx.helper.make_tensor_sequence_value_info(heads.input[-1], onnx.TensorProto.FLOAT, None)
+    )
+    return replace(bundle, contents={"spans.onnx": model.SerializeToString()})
 
 
 def rate(sentences: list[str]) -> float:
@@ -32,10 +39,11 @@ def rate(sentences: list[str]) -> float:
     scheme, random = scheme_of(bundle), np.random.default_rng(0)
     windows = [window for text in sentences for window in windows_of(Example(text), scheme.tokenizer)]
     inputs = [scheme.batch([Item(window)], random) for window in windows]
-    run = Sessions(without_heads(bundle), ("spans",))
+    groups = [inputs[start : start + WINDOWS_PER_GROUP] for start in range(0, len(inputs), WINDOWS_PER_GROUP)]
+    sessions = Sessions(without_heads(bundle), ("spans",))
     start = time.perf_counter()
     with ThreadPoolExecutor(usable_cores()) as pool:
-        list(pool.map(lambda arrays: len(run("spans", arrays)), inputs))
+        list(pool.map(lambda group: len(sessions.each("spans", group)), groups))
     return len(sentences) / (time.perf_counter() - start)
 
 

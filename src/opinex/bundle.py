@@ -31,6 +31,7 @@ class Manifest(_Versioned, kw_only=True):
     encoder: str
     options: dict[str, Any]
     threshold: Annotated[float, msgspec.Meta(ge=0, le=1)]
+    calibration: tuple[float, float] | None = None
     quantised: bool
     training_data: list[str]
     dev_scores: dict[str, dict[str, float]]

@@ -10,8 +10,8 @@ from opinex.bundle import Bundle, model_folder
 from opinex.errors import OpinexError
 from opinex.result import Result
 from opinex.runtime.carrying import carried, received
-from opinex.runtime.predictor import Predictor
-from opinex.runtime.workers import MAX_THREADS, Spread
+from opinex.runtime.predictor import Predictor, Spread
+from opinex.runtime.workers import MAX_THREADS
 from opinex.scoring.threshold import confident
 from opinex.types import MAX_TEXT_CHARACTERS, Example
 

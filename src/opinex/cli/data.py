@@ -129,7 +129,9 @@ def _unlearnable(triplet: Triplet) -> str:
 def download(
     names: Annotated[
         list[str],
-        Argument(metavar="SET...", help="aste-v2, aste-d1, asote, dmaste, memd, all, or a part: aste-v2/14lap."),
+        Argument(
+            metavar="SET...", help="aste-v2, aste-d1, asote, dmaste, memd, unlabelled, all, or a part: memd/Hotel."
+        ),
     ],
     output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="Where the sets go.")] = Path("data"),
     mirror: Annotated[str, Option(metavar="URL", help="A server with GitHub's raw paths.")] = datasets.ORIGIN,

@@ -1,4 +1,4 @@
-"""The named experiments, read from one TOML file per paper."""
+"""The named experiments, read from one TOML file per architecture."""
 
 from dataclasses import dataclass, replace
 from functools import cache
@@ -57,10 +57,11 @@ class Paper(msgspec.Struct, forbid_unknown_fields=True):
 
     arch: str
     schedules: dict[ScheduleName, _Schedule]
-    variants: dict[str, _Values]
-    decodings: dict[str, _Values]
     experiments: dict[str, Experiment]
-    statistics: dict[str, Statistics]
+    encoder: str = BASE_ENCODER
+    variants: dict[str, _Values] = {}
+    decodings: dict[str, _Values] = {}
+    statistics: dict[str, Statistics] = {}
 
 
 @dataclass(frozen=True)
@@ -164,4 +165,4 @@ def plan_of(name: str, schedule: ScheduleName) -> Plan:
     experiment = paper.experiments[name]
     if schedule == "short" and experiment.small_on:
         return Plan(name, paper, schedule, SMALL_ENCODER, (experiment.small_on,))
-    return Plan(name, paper, schedule, BASE_ENCODER, experiment.datasets)
+    return Plan(name, paper, schedule, paper.encoder, experiment.datasets)

@@ -1,4 +1,4 @@
-"""The public labelled sets: where they come from, and fetching them."""
+"""The public sets: where they come from, and fetching them."""
 
 import csv
 from collections.abc import Iterator
@@ -68,8 +68,12 @@ def download(sources: list[Source], folder: Path, origin: str = ORIGIN) -> Itera
 
 
 def read_split(folder: Path, dataset: str, split: str) -> list[Example]:
+    return read_labelled(split_file(folder, dataset, split))
+
+
+def split_file(folder: Path, dataset: str, split: str) -> Path:
     (source,) = (source for source in sources_of(dataset) if source.split == split)
     path = folder / source.file
     if not path.is_file():
         raise OpinexError(f"{path} is missing. Fetch it with: opinex data download {dataset} -o {folder}")
-    return read_labelled(path)
+    return path

@@ -1,26 +1,35 @@
 """Texts to triplets with a model folder."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from opinex.bundle import Bundle
 from opinex.runtime.sessions import Sessions
-from opinex.runtime.workers import Spread, ordered_map, usable_cores
+from opinex.runtime.workers import GroupWork, ordered_map, usable_cores
 from opinex.schemes import scheme_of
-from opinex.schemes.base import Array, Arrays, Run
+from opinex.schemes.base import Array, Arrays, RunEach
+from opinex.scoring.calibration import calibrated
 from opinex.text.windows import Window, place_in_text, windows_of
 from opinex.types import Example, Triplet, WordTriplet
 
 _WINDOWS_PER_TASK = 8
+WINDOWS_PER_GROUP = 16
 
 
-class _Task(NamedTuple):
+class Task(NamedTuple):
     """Some windows of one text. Never of two: a result must not depend on its neighbours."""
 
     text: str
     windows: list[Window]
     ends_text: bool
+
+
+Done = tuple[Task, list[list[list[WordTriplet]]]]
+"""A task, and under each variant the triplets of each of its windows."""
+Spread = Callable[[Iterable[Task]], Iterator[Done]]
+"""Has `Predictor.work` done somewhere, in order."""
 
 
 class Predictor:
@@ -40,49 +49,55 @@ class Predictor:
         self, examples: Iterable[Example], variants: Sequence[Mapping[str, Any]], spread: Spread | None = None
     ) -> Iterator[list[list[Triplet]]]:
         """For each text, its triplets under each change of the decoding options."""
-        schemes = [self.scheme.varied(**changes) for changes in variants]
-
-        def work(task: _Task) -> tuple[_Task, list[list[list[WordTriplet]]]]:
-            run = _remembering(self._sessions) if len(schemes) > 1 else self._sessions
-            batches = self._batches(task.windows)
-            return task, [[found for batch in batches for found in scheme.predict(batch, run)] for scheme in schemes]
-
         windows: list[Window] = []
-        answers: list[list[list[WordTriplet]]] = [[] for _ in schemes]
-        spread = spread or partial(ordered_map, threads=self.threads)
-        for task, new_answers in spread(work, self._tasks(examples)):
+        answers: list[list[list[WordTriplet]]] = [[] for _ in variants]
+        spread = spread or partial(ordered_map, self.work(variants), threads=self.threads)
+        for task, new_answers in spread(self._tasks(examples)):
             windows += task.windows
             for answer, new in zip(answers, new_answers, strict=True):
                 answer += new
             if task.ends_text:
-                yield [place_in_text(task.text, windows, answer) for answer in answers]
-                windows, answers = [], [[] for _ in schemes]
+                placed = (place_in_text(task.text, windows, answer) for answer in answers)
+                yield [calibrated(triplets, self.manifest.calibration) for triplets in placed]
+                windows, answers = [], [[] for _ in variants]
 
-    def _tasks(self, examples: Iterable[Example]) -> Iterator[_Task]:
+    def work(self, variants: Sequence[Mapping[str, Any]] = ({},)) -> GroupWork[Task, Done]:
+        schemes = [self.scheme.varied(**changes) for changes in variants]
+
+        def do(tasks: list[Task]) -> list[Done]:
+            run = _remembering(self._sessions.each) if len(schemes) > 1 else self._sessions.each
+            batches = [batch for task in tasks for batch in self._batches(task.windows)]
+            answers = [chain.from_iterable(scheme.predict_batches(batches, run)) for scheme in schemes]
+            return [(task, [list(islice(answer, len(task.windows))) for answer in answers]) for task in tasks]
+
+        full = WINDOWS_PER_GROUP if self._sessions.take_lists else 1
+        return GroupWork(do, lambda task: len(task.windows) or 1, full)
+
+    def _tasks(self, examples: Iterable[Example]) -> Iterator[Task]:
         for example in examples:
             windows: list[Window] = []
             for window in windows_of(example, self.scheme.tokenizer):
                 if len(windows) == _WINDOWS_PER_TASK:
-                    yield _Task(example.text, windows, ends_text=False)
+                    yield Task(example.text, windows, ends_text=False)
                     windows = []
                 windows.append(window)
-            yield _Task(example.text, windows, ends_text=True)
+            yield Task(example.text, windows, ends_text=True)
 
     def _batches(self, windows: list[Window]) -> list[list[Window]]:
-        # int8 takes its scale from the whole batch, so there each sentence runs alone.
+        # int8 takes its scale from the whole batch, so there each sentence is a batch.
         if self.manifest.quantised:
             return [[window] for window in windows]
         return [windows] if windows else []
 
 
-def _remembering(run: Run) -> Run:
+def _remembering(run: RunEach) -> RunEach:
     """Decoding variants mostly ask the network the same things."""
     answers: dict[tuple[object, ...], Sequence[Array]] = {}
 
     def remembered(stage: str, arrays: Arrays) -> Sequence[Array]:
         key = (stage, *((array.shape, array.tobytes()) for array in arrays.values()))
         if key not in answers:
-            answers[key] = run(stage, arrays)
+            (answers[key],) = run(stage, [arrays])
         return answers[key]
 
-    return remembered
+    return lambda stage, batches: [remembered(stage, arrays) for arrays in batches]

@@ -1,9 +1,15 @@
 """The ONNX Runtime sessions of a model folder."""
 
 import os
+from collections.abc import Sequence
 
 from opinex.bundle import Bundle, damaged
 from opinex.schemes.base import Array, Arrays
+
+# A graph whose inputs are named so takes a list of batches; see training/blocks.py.
+LIST_PREFIX = "each/"
+# On a CPU the fused kernel takes three times as long as the two that it replaces.
+_SLOWER_FUSIONS = ["SkipLayerNormFusion"]
 
 
 class Sessions:
@@ -24,13 +30,23 @@ class Sessions:
             path = bundle.path(f"{stage}.onnx")
             graph = bundle.contents[path.name] if bundle.contents else path
             try:
-                self._sessions[stage] = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+                self._sessions[stage] = onnxruntime.InferenceSession(
+                    graph, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOWER_FUSIONS
+                )
             except Exception as error:  # Its error classes have no narrower base.
                 raise damaged(bundle.folder, f"ONNX Runtime cannot load {path.name} ({error})") from None
         self._inputs = {
             stage: [argument.name for argument in session.get_inputs()] for stage, session in self._sessions.items()
         }
+        self.take_lists = all(name.startswith(LIST_PREFIX) for names in self._inputs.values() for name in names)
 
     def __call__(self, stage: str, arrays: Arrays) -> list[Array]:
+        return self.each(stage, [arrays])[0]
+
+    def each(self, stage: str, batches: Sequence[Arrays]) -> list[list[Array]]:
         # Export drops the inputs that a given encoder or ablation does not use.
-        return list(self._sessions[stage].run(None, {name: arrays[name] for name in self._inputs[stage]}))
+        run, names = self._sessions[stage].run, self._inputs[stage]
+        if batches and self.take_lists:
+            lists = {name: [arrays[name.removeprefix(LIST_PREFIX)] for arrays in batches] for name in names}
+            return [list(outputs) for outputs in zip(*run(None, lists), strict=True)]
+        return [list(run(None, {name: arrays[name] for name in names})) for arrays in batches]

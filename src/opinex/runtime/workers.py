@@ -1,52 +1,119 @@
 """Spreads work over threads, in order and in bounded memory."""
 
 import os
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from typing import Any, TypeVar
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
-"""Something like `map`, which decides where the work runs."""
 
 MAX_THREADS = 1024
-_TASKS_AHEAD_PER_THREAD = 8
+_SIZE_AHEAD_PER_THREAD = 32
+# A slow source's tasks are not held back for the sake of a full group.
+_GATHERING_SECONDS = 0.02
+
+
+@dataclass(frozen=True)
+class GroupWork(Generic[Task, Result]):
+    """Work that is done on several tasks at once. A group is closed when their sizes add up to `full`."""
+
+    run: Callable[[list[Task]], list[Result]]
+    size: Callable[[Task], int]
+    full: int
+
+
+class Workers(Generic[Task, Result]):
+    """Each thread takes a group of the tasks that are waiting, in order of arrival, and never waits for more."""
+
+    def __init__(self, work: GroupWork[Task, Result], threads: int) -> None:
+        self._work = work
+        self._pool = ThreadPoolExecutor(threads, thread_name_prefix="opinex")
+        self._waiting: deque[tuple[Task, Future[Result]]] = deque()
+        self._taking = threading.Lock()
+
+    def map(self, tasks: Iterable[Task], size_ahead: int) -> Iterator[Result]:
+        """Like `map`: if `tasks` fails, the results before the failure still come first."""
+        pending: deque[tuple[Future[Result], int]] = deque()
+        pending_size = 0
+        for task in (source := _UntilFailure(tasks)):
+            pending.append((self._submit(task), self._work.size(task)))
+            pending_size += pending[-1][1]
+            while pending and (pending[0][0].done() or pending_size > size_ahead):
+                future, size = pending.popleft()
+                pending_size -= size
+                yield future.result()
+        yield from (future.result() for future, _ in pending)
+        source.raise_failure()
+
+    def close(self) -> None:
+        self._pool.shutdown(wait=False, cancel_futures=True)
+
+    def _submit(self, task: Task) -> Future[Result]:
+        future: Future[Result] = Future()
+        self._waiting.append((task, future))
+        self._pool.submit(self._run_group)
+        return future
+
+    def _run_group(self) -> None:
+        group, size = [], 0
+        with self._taking:
+            while self._waiting and size < self._work.full:
+                group.append(self._waiting.popleft())
+                size += self._work.size(group[-1][0])
+        try:
+            results = self._work.run([task for task, _ in group]) if group else []
+        except BaseException as error:
+            for _, future in group:
+                future.set_exception(error)
+        else:
+            for (_, future), result in zip(group, results, strict=True):
+                future.set_result(result)
+
+
+class _UntilFailure(Generic[Task]):
+    """Ends where its source fails, and keeps the error for later."""
+
+    def __init__(self, tasks: Iterable[Task]) -> None:
+        self._tasks = tasks
+        self._failure: Exception | None = None
+
+    def __iter__(self) -> Iterator[Task]:
+        try:
+            yield from self._tasks
+        except Exception as error:
+            self._failure = error
+
+    def raise_failure(self) -> None:
+        if self._failure:
+            raise self._failure
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def ordered_map(work: Callable[[Task], Result], tasks: Iterable[Task], threads: int) -> Iterator[Result]:
-    """`map` on threads of its own."""
+def ordered_map(work: GroupWork[Task, Result], tasks: Iterable[Task], threads: int) -> Iterator[Result]:
+    """`Workers.map` on threads of its own. One thread is the caller's."""
     if threads == 1:
-        yield from map(work, tasks)
-        return
-    pool = ThreadPoolExecutor(threads, thread_name_prefix="opinex")
-    try:
-        yield from map_on(pool, work, tasks, ahead=threads * _TASKS_AHEAD_PER_THREAD)
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        yield from _map_here(work, tasks)
+    else:
+        with closing(Workers(work, threads)) as workers:
+            yield from workers.map(tasks, threads * _SIZE_AHEAD_PER_THREAD)
 
 
-def map_on(pool: Executor, work: Callable[[Task], Result], tasks: Iterable[Task], ahead: int) -> Iterator[Result]:
-    """Like `map`: if `tasks` fails, the results before the failure still come first."""
-    pending: deque[Future[Result]] = deque()
-    remaining = iter(tasks)
-    failure = None
-    while True:
-        try:
-            pending.append(pool.submit(work, next(remaining)))
-        except StopIteration:
-            break
-        except Exception as error:
-            failure = error
-            break
-        while pending and (pending[0].done() or len(pending) > ahead):
-            yield pending.popleft().result()
-    while pending:
-        yield pending.popleft().result()
-    if failure:
-        raise failure
+def _map_here(work: GroupWork[Task, Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    group, size, began = [], 0, time.monotonic()
+    for task in (source := _UntilFailure(tasks)):
+        group.append(task)
+        size += work.size(task)
+        if size >= work.full or time.monotonic() - began > _GATHERING_SECONDS:
+            yield from work.run(group)
+            group, size, began = [], 0, time.monotonic()
+    yield from work.run(group)
+    source.raise_failure()

@@ -18,6 +18,8 @@ Array = NDArray[Any]
 Arrays = dict[str, Array]
 Run = Callable[[str, Arrays], Sequence[Array]]
 """Runs one named stage of a network, on torch or on ONNX Runtime."""
+RunEach = Callable[[str, Sequence[Arrays]], Sequence[Sequence[Array]]]
+"""Runs one named stage on several batches, each on its own."""
 
 ASPECT, OPINION = 0, 1
 # Decoders report nothing below this; the model's own threshold is applied afterwards.
@@ -83,6 +85,10 @@ class Scheme(ABC, Generic[OptionsT]):
     @abstractmethod
     def predict(self, windows: Sequence[Window], run: Run) -> list[list[WordTriplet]]:
         """Each window's triplets."""
+
+    def predict_batches(self, batches: Sequence[Sequence[Window]], run: RunEach) -> list[list[list[WordTriplet]]]:
+        """`predict` for each batch. A scheme gains speed by taking them all through one stage before the next."""
+        return [self.predict(windows, lambda stage, arrays: run(stage, [arrays])[0]) for windows in batches]
 
 
 def padded(rows: Sequence[Sequence[int]], fill: int = 0) -> Array:

@@ -20,6 +20,7 @@ from opinex.schemes.base import (
     Item,
     Options,
     Run,
+    RunEach,
     Scheme,
     lay_out,
     padded,
@@ -44,6 +45,7 @@ class SpanPairOptions(Options, frozen=True):
     candidates: Annotated[int, Meta(ge=1, le=64)] = 8
     head_size: Annotated[int, Meta(ge=8, le=2048)] = 192
     styles: tuple[str, ...] = ()
+    remove_conflicts: bool = True
 
 
 class SpanPair(Scheme[SpanPairOptions]):
@@ -67,42 +69,58 @@ class SpanPair(Scheme[SpanPairOptions]):
     def batch(self, items: Sequence[Item], random: np.random.Generator) -> Arrays:
         windows = [item.window for item in items]
         allowed = self._allowed_spans(windows)
+        triplets = [(row, triplet) for row, window in enumerate(windows) for triplet in self.learnable(window)]
         gold = np.array(
-            [
-                (row, *_slots(aspect), *_slots(opinion), sentiment_class(sentiment))
-                for row, window in enumerate(windows)
-                for aspect, opinion, sentiment, _ in self.learnable(window)
-            ],
+            [(row, *_slots(t.aspect), *_slots(t.opinion), sentiment_class(t.sentiment)) for row, t in triplets],
             dtype=np.int64,
         ).reshape(-1, 6)
+        shares = np.array([triplet.confidence for _, triplet in triplets], dtype=np.float32)
         labels = np.zeros(allowed.shape, dtype=np.float32)
-        labels[gold[:, 0], gold[:, 1], gold[:, 2] - gold[:, 1], ASPECT] = 1
-        labels[gold[:, 0], gold[:, 3], gold[:, 4] - gold[:, 3], OPINION] = 1
-        return {**self._inputs(windows), "allowed": allowed, "span_labels": labels, "gold": gold}
+        for role, (first, last) in ((ASPECT, gold[:, 1:3].T), (OPINION, gold[:, 3:5].T)):
+            np.add.at(labels[..., role], (gold[:, 0], first, last - first), shares)
+        targets = {"allowed": allowed, "span_labels": labels.clip(max=1), "gold": gold, "gold_shares": shares}
+        return {**self._inputs(windows), **targets}
 
-    def training_pairs(self, logits: Array, allowed: Array, span_labels: Array, gold: Array) -> tuple[Array, Array]:
-        """The best spans with the gold ones forced in, paired, and each pair's class."""
-        pairs = self._pairs(np.where(span_labels > 0, np.inf, logits), allowed, -np.inf)
-        classes = {tuple(pair): label for *pair, label in gold.tolist()}
-        return pairs, np.array([classes.get(tuple(pair), 0) for pair in pairs.tolist()], dtype=np.int64)
+    def training_pairs(self, logits: Array, batch: Arrays) -> tuple[Array, Array]:
+        """The best spans with the gold ones forced in, paired, and each pair's probability of each class."""
+        pairs = self._pairs(np.where(batch["span_labels"] > 0, np.inf, logits), batch["allowed"], -np.inf)
+        targets = np.zeros((len(pairs), len(SENTIMENTS) + 1), dtype=np.float32)
+        found, gold = np.nonzero((pairs[:, None] == batch["gold"][:, :5]).all(axis=-1))
+        targets[found, batch["gold"][gold, 5]] = batch["gold_shares"][gold]
+        targets[:, 0] = (1 - targets.sum(axis=1)).clip(min=0)
+        return pairs, targets / targets.sum(axis=1, keepdims=True)
 
     def predict(self, windows: Sequence[Window], run: Run) -> list[list[WordTriplet]]:
-        features, logits = run("spans", self._inputs(windows))
-        pairs = self._pairs(logits, self._allowed_spans(windows), _MIN_SPAN_LOGIT)
-        found: list[list[WordTriplet]] = [[] for _ in windows]
-        if len(pairs):
-            probabilities = softmax(run("pairs", {"features": features, "pairs": pairs})[0])
-            for index in np.flatnonzero(probabilities[:, 0] <= 1 - CONFIDENCE_FLOOR):
-                row, aspect_first, aspect_last, opinion_first, opinion_last = pairs[index].tolist()
-                found[row].append(
-                    WordTriplet(
-                        (aspect_first - 1, aspect_last - 1) if aspect_first else None,
-                        (opinion_first - 1, opinion_last - 1),
-                        SENTIMENTS[probabilities[index, 1:].argmax()],
-                        float(1 - probabilities[index, 0]),
-                    )
+        return self.predict_batches([windows], lambda stage, batches: [run(stage, each) for each in batches])[0]
+
+    def predict_batches(self, batches: Sequence[Sequence[Window]], run: RunEach) -> list[list[list[WordTriplet]]]:
+        encoded = run("spans", [self._inputs(windows) for windows in batches])
+        asked = [
+            {"features": features, "pairs": self._pairs(logits, self._allowed_spans(windows), _MIN_SPAN_LOGIT)}
+            for windows, (features, logits) in zip(batches, encoded, strict=True)
+        ]
+        answers = iter(run("pairs", [each for each in asked if len(each["pairs"])]))
+        return [
+            self._triplets(each["pairs"], next(answers)[0], len(windows))
+            if len(each["pairs"])
+            else [[] for _ in windows]
+            for windows, each in zip(batches, asked, strict=True)
+        ]
+
+    def _triplets(self, pairs: Array, logits: Array, windows: int) -> list[list[WordTriplet]]:
+        found: list[list[WordTriplet]] = [[] for _ in range(windows)]
+        probabilities = softmax(logits)[:, 1:]
+        for index, sentiment in zip(*np.nonzero(probabilities >= CONFIDENCE_FLOOR), strict=True):
+            row, aspect_first, aspect_last, opinion_first, opinion_last = pairs[index].tolist()
+            found[row].append(
+                WordTriplet(
+                    (aspect_first - 1, aspect_last - 1) if aspect_first else None,
+                    (opinion_first - 1, opinion_last - 1),
+                    SENTIMENTS[sentiment],
+                    float(probabilities[index, sentiment]),
                 )
-        return [without_conflicts(triplets) for triplets in found]
+            )
+        return [without_conflicts(triplets) for triplets in found] if self.options.remove_conflicts else found
 
     def _inputs(self, windows: Sequence[Window]) -> Arrays:
         rows, slot_pieces = [], []

@@ -5,14 +5,15 @@ import threading
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import takewhile
-from typing import Any
 
 from opinex.extractor import Extractor
 from opinex.result import Result
-from opinex.runtime.workers import map_on
+from opinex.runtime.predictor import Done, Task
+from opinex.runtime.workers import Workers
 from opinex.types import Example
 
 _LOOK_FOR_CLIENT_SECONDS = 0.25
+_SENTENCES_QUEUED_PER_THREAD = 16
 
 
 class Abandoned(Exception):
@@ -27,7 +28,7 @@ class Turns:
 
     def __init__(self, extractor: Extractor, threads: int, max_requests: int) -> None:
         self._extractor, self._threads = extractor, threads
-        self._workers = ThreadPoolExecutor(threads, thread_name_prefix="opinex-worker")
+        self._workers = Workers(extractor._predictor.work(), threads)
         self._requests = ThreadPoolExecutor(max_requests, thread_name_prefix="opinex-request")
 
     async def run(
@@ -38,8 +39,9 @@ class Turns:
         """Runs `job` on the request's thread, and hands it a function from texts to their results."""
         left = threading.Event()
 
-        def spread(work: Callable[[Any], Any], tasks: Iterable[Any]) -> Iterator[Any]:
-            return map_on(self._workers, work, takewhile(lambda _: not left.is_set(), tasks), ahead=self._threads)
+        def spread(tasks: Iterable[Task]) -> Iterator[Done]:
+            wanted = takewhile(lambda _: not left.is_set(), tasks)
+            return self._workers.map(wanted, self._threads * _SENTENCES_QUEUED_PER_THREAD)
 
         def extract(texts: list[str]) -> list[Result]:
             results = list(self._extractor._stream_examples(map(Example, texts), spread))

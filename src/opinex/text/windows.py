@@ -65,7 +65,7 @@ def with_gold(window: Window, triplets: Iterable[Triplet]) -> Window:
             aspect = words_under(triplet.aspect, window.words) if triplet.aspect else None
             opinion = words_under(triplet.opinion, window.words)
             if opinion and (aspect or not triplet.aspect):
-                gold.append(WordTriplet(aspect, opinion, triplet.sentiment))
+                gold.append(WordTriplet(aspect, opinion, triplet.sentiment, triplet.confidence))
     return replace(window, gold=tuple(dict.fromkeys(gold)))
 
 

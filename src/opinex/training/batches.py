@@ -12,9 +12,6 @@ from opinex.text.windows import Window, windows_of, with_gold
 from opinex.training.settings import TrainerSettings
 from opinex.types import Example, Triplet
 
-# Sorting the whole epoch would give the same batches every time.
-_BATCHES_SORTED_TOGETHER = 32
-
 
 class TrainingWindows(NamedTuple):
     windows: list[Window]
@@ -22,9 +19,12 @@ class TrainingWindows(NamedTuple):
     unlearnable: int
 
 
-def windows_with_gold(example: Example, scheme: Scheme[Any]) -> tuple[list[Window], list[Triplet]]:
+def windows_with_gold(
+    example: Example, scheme: Scheme[Any], *, soft_labels: bool = False
+) -> tuple[list[Window], list[Triplet]]:
     """An example's windows, and its distinct triplets that the scheme can learn from none of them."""
-    triplets = list({replace(triplet, confidence=1.0): triplet for triplet in example.triplets}.values())
+    by_certain = {replace(triplet, confidence=1.0): triplet for triplet in example.triplets}
+    triplets = list(by_certain.values() if soft_labels else by_certain)
     windows = [with_gold(window, triplets) for window in windows_of(example, scheme.tokenizer)]
     learnable = [(window, set(scheme.learnable(window))) for window in windows if window.gold]
     return windows, [
@@ -34,8 +34,8 @@ def windows_with_gold(example: Example, scheme: Scheme[Any]) -> tuple[list[Windo
     ]
 
 
-def training_windows(examples: Sequence[Example], scheme: Scheme[Any]) -> TrainingWindows:
-    prepared = [windows_with_gold(example, scheme) for example in examples]
+def training_windows(examples: Sequence[Example], scheme: Scheme[Any], *, soft_labels: bool = False) -> TrainingWindows:
+    prepared = [windows_with_gold(example, scheme, soft_labels=soft_labels) for example in examples]
     return TrainingWindows(
         [window for windows, _ in prepared for window in windows],
         sum(len(distinct(example.triplets)) for example in examples),
@@ -52,7 +52,8 @@ def epoch_batches(
     items = [in_order[index] for index in random.permutation(len(in_order))]
     size = settings.batch_size
     if settings.group_by_length:
-        pool = size * _BATCHES_SORTED_TOGETHER
+        # Sorting the whole epoch would give the same batches every time.
+        pool = size * settings.batches_sorted_together
         for start in range(0, len(items), pool):
             items[start : start + pool] = sorted(items[start : start + pool], key=lambda item: item.window.piece_count)
     batches = [items[start : start + size] for start in range(0, len(items), size)]

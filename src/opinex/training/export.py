@@ -12,6 +12,8 @@ import torch
 from torch import Tensor, nn
 
 from opinex.schemes.base import Arrays
+from opinex.training.blocks import loop_by_block
+from opinex.training.lean_attention import use_lean_attention
 from opinex.training.networks.base import Network
 
 TRANSPOSED = "_transposed"
@@ -55,16 +57,18 @@ def export_graphs(network: Network[Any], sample: Arrays, folder: Path, *, quanti
 
     with torch.no_grad():
         network.loss(sample, watched)
+    use_lean_attention(network.encoder)
     for parent in list(network.modules()):
         for name, child in parent.named_children():
             if type(child) is nn.Linear:
                 setattr(parent, name, _MatMulLinear(child))
     for stage in network.scheme.stages:
         graph = _trace(network, stage, *calls[stage])
+        path = folder / f"{stage}.onnx"
         if quantise:
-            _save_quantised(graph, folder / f"{stage}.onnx")
-        else:
-            onnx.save(graph, folder / f"{stage}.onnx")
+            graph = _quantised(graph, path)
+            loop_by_block(graph.graph)
+        onnx.save(graph, path)
 
 
 def _trace(
@@ -93,7 +97,7 @@ def _trace(
     return model
 
 
-def _save_quantised(model: onnx.ModelProto, path: Path) -> None:
+def _quantised(model: onnx.ModelProto, scratch: Path) -> onnx.ModelProto:
     from onnxruntime.quantization import quantize_dynamic
 
     large = {w.name for w in model.graph.initializer if len(w.dims) == 2 and min(w.dims) >= _MIN_QUANTISED_SIDE}
@@ -104,14 +108,28 @@ def _save_quantised(model: onnx.ModelProto, path: Path) -> None:
         or (node.op_type == "Gather" and node.input[0] in large and ".encoder." in node.input[0])
     ]
     if not nodes:
-        onnx.save(model, path)
-        return
+        return model
     # It advises a pre-processing step that would rename the weights.
     logging.disable(logging.WARNING)
     try:
         # reduce_range: 8 full bits overflow on processors without VNNI.
         quantize_dynamic(
-            model, path, ["MatMul", "Gather"], per_channel=True, reduce_range=True, nodes_to_quantize=nodes
+            model,
+            scratch,
+            ["MatMul", "Gather"],
+            per_channel=True,
+            reduce_range=True,
+            nodes_to_quantize=nodes,
+            extra_options={"WeightSymmetric": True, "DefaultTensorType": onnx.TensorProto.FLOAT},
         )
     finally:
         logging.disable(logging.NOTSET)
+    return _without_weight_zero_points(onnx.load(scratch))
+
+
+def _without_weight_zero_points(model: onnx.ModelProto) -> onnx.ModelProto:
+    """They are all 0, yet ONNX Runtime spends a tenth of a product's time on them."""
+    unused = {node.input.pop() for node in model.graph.node if node.op_type == "MatMulInteger"}
+    for tensor in [tensor for tensor in model.graph.initializer if tensor.name in unused]:
+        model.graph.initializer.remove(tensor)
+    return model

@@ -70,9 +70,8 @@ def _map_weights(network: Network[Any], folder: Path) -> dict[str, _StoredWeight
             if tensor in graph_of:
                 stored[name] = _StoredWeight(graph_of[tensor], tensor, transposed)
             elif (rounded := f"{tensor}_quantized") in graph_of:
-                stored[name] = _StoredWeight(
-                    graph_of[rounded], rounded, transposed, f"{tensor}_scale", f"{tensor}_zero_point"
-                )
+                zero_point = f"{tensor}_zero_point" if f"{tensor}_zero_point" in graph_of else None
+                stored[name] = _StoredWeight(graph_of[rounded], rounded, transposed, f"{tensor}_scale", zero_point)
     return stored
 
 
@@ -88,8 +87,10 @@ def read_network(bundle: Bundle) -> Network[Any]:
     for name, weight in stored.items():
         tensors = graphs[weight.graph]
         values = to_array(tensors[weight.tensor]).astype(np.float32)
-        if weight.scale and weight.zero_point:
-            values = (values - to_array(tensors[weight.zero_point])) * to_array(tensors[weight.scale])
+        if weight.zero_point:
+            values -= to_array(tensors[weight.zero_point])
+        if weight.scale:
+            values *= to_array(tensors[weight.scale])
         with torch.no_grad():
             network.get_parameter(name).copy_(torch.from_numpy(values.T if weight.transposed else values))
     return network.eval()

@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ import torch
 from opinex.errors import OpinexError
 from opinex.schemes.base import Item
 from opinex.text.windows import Window
+from opinex.training.adversary import adversarial_loss
 from opinex.training.batches import epoch_batches
 from opinex.training.networks.base import Network
 from opinex.training.optimiser import Optimiser
@@ -82,18 +84,23 @@ class Loop:
             batches = epoch_batches(self.windows, self.network.scheme, self.settings, epoch)
             self.network.train()
             for items in batches[self.progress.step % self._epoch_steps :]:
-                self._step(items)
+                self._step(items, epoch)
                 if self.progress.step % self._epoch_steps == 0:
                     self._end_epoch(epoch)
                 self._tick(epoch)
         self.network.load_state_dict(self.workspace.load(_BEST))
         return self.progress
 
-    def _step(self, items: Sequence[Item]) -> None:
+    def _step(self, items: Sequence[Item], epoch: int) -> None:
         # Seeded by the step, so that a checkpoint needs no generator state.
         random = np.random.default_rng([self.settings.seed, 0, self.progress.step])
         torch.manual_seed(int(random.integers(2**62)))
-        loss = self.network.loss(self.network.scheme.batch(items, random), self.network.stage)
+        loss_of_batch = partial(self.network.loss, self.network.scheme.batch(items, random), self.network.stage)
+        if self.settings.adversarial and epoch >= self.settings.adversarial_from_epoch:
+            embeddings = self.network.encoder.get_input_embeddings()
+            loss = adversarial_loss(loss_of_batch, embeddings, self.settings.adversarial)
+        else:
+            loss = loss_of_batch()
         if not math.isfinite(loss.item()):
             raise OpinexError(f"Training diverged at step {self.progress.step + 1}. Lower encoder_rate and head_rate.")
         self._optimiser.step(loss, self.progress.step)

@@ -31,6 +31,7 @@ class TrainerSettings(msgspec.Struct, frozen=True):
     score_from_epoch: _Count = 1
     batch_size: _Count = 16
     group_by_length: bool = True
+    batches_sorted_together: _Count = 32
     encoder_rate: _Rate | None = None
     head_rate: _Rate = 1e-3
     schedule: Literal["linear", "cosine", "constant"] = "linear"
@@ -38,10 +39,15 @@ class TrainerSettings(msgspec.Struct, frozen=True):
     weight_decay: _Share = 0.01
     adam_epsilon: _Rate = 1e-8
     clip: Annotated[float, Meta(ge=0)] = 1.0
+    dropout: Annotated[float, Meta(ge=0, lt=1)] | None = None
+    soft_labels: bool = False
+    adversarial: Annotated[float, Meta(ge=0, le=10)] = 0.0
+    adversarial_from_epoch: _Count = 1
     freeze_embeddings: bool = True
     frozen_layers: Annotated[int, Meta(ge=0)] = 0
     tune_thresholds: bool = True
     threshold: _Share = 0.0
+    calibrate: bool = False
     quantise: bool = False
     checkpoint_seconds: Annotated[float, Meta(ge=0)] = 120
 

@@ -49,7 +49,7 @@ def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
         if trainer.threads:
             torch.set_num_threads(trainer.threads)
         network = _new_network(job, settings).to(device)
-        windows, gold, unlearnable = training_windows(train, network.scheme)
+        windows, gold, unlearnable = training_windows(train, network.scheme, soft_labels=trainer.soft_labels)
         _report_gold(len(windows), gold, unlearnable)
         if not job.start and len(windows) < _FEW_SENTENCES:
             log.warning("So few sentences seldom make a useful model from scratch; --from default needs far fewer.")
@@ -100,7 +100,7 @@ def write_quantised(original: Path, job: Job, output: Path) -> float:
     train, dev, resolved = replace(job, settings={**job.settings, "quantise": True}).setup(output.resolve().name)
     settings = resolved.trainer
     network = read_network(source)
-    sample = _export_sample(network.scheme, training_windows(train, network.scheme).windows)
+    sample = _export_sample(network.scheme, training_windows(train[:_FEW_SENTENCES], network.scheme).windows)
     workspace = Workspace(output)
     with workspace.claimed():
         bundle = write_folder(network, sample, settings, source.manifest.training_data, workspace.model)
@@ -129,7 +129,7 @@ def _new_network(job: Job, settings: Settings) -> Network[Any]:
             network.load_state_dict(earlier.state_dict())
         except RuntimeError:
             raise OpinexError("These settings change the shape of the model in --from. Leave them out.") from None
-    use_quick_dropout(network)
+    use_quick_dropout(network, settings.trainer.dropout)
     if settings.trainer.device == "cpu":
         # With dropout, torch's fused attention falls back to a slower fp32 path there.
         network.encoder.set_attn_implementation("eager")

@@ -5,6 +5,7 @@ from typing import Any
 
 from opinex.bundle import Bundle
 from opinex.runtime.predictor import Predictor
+from opinex.scoring.calibration import calibrated, fit_calibration
 from opinex.scoring.scorer import Scores, score
 from opinex.scoring.threshold import best_threshold, confident, f1_at
 from opinex.text.windows import place_in_text, windows_of
@@ -42,7 +43,7 @@ def folder_f1(bundle: Bundle, dev: Sequence[Example], settings: TrainerSettings)
 
 
 def set_thresholds(bundle: Bundle, dev: Sequence[Example], settings: TrainerSettings) -> Scores:
-    """Writes the best thresholds, and the scores under them, into the manifest."""
+    """Writes the calibration, the best thresholds, and the scores under them, into the manifest."""
     predictor = Predictor(bundle, settings.threads)
     grid = predictor.scheme.threshold_grid() if settings.tune_thresholds else [{}]
     trials = [
@@ -50,6 +51,10 @@ def set_thresholds(bundle: Bundle, dev: Sequence[Example], settings: TrainerSett
         for changes, predictions in zip(grid, zip(*predictor.stream_variants(dev, grid), strict=True), strict=True)
     ]
     threshold, _, changes, predictions = max(trials, key=lambda trial: trial[1])
+    if settings.calibrate:
+        bundle.manifest.calibration = fit_calibration(dev, predictions)
+        predictions = tuple(calibrated(found, bundle.manifest.calibration) for found in predictions)
+        threshold, _ = threshold_and_f1(dev, predictions, settings)
     scores = score(dev, [confident(found, threshold) for found in predictions])
     bundle.manifest.threshold = threshold
     bundle.manifest.options.update(changes)

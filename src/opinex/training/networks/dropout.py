@@ -16,8 +16,9 @@ class QuickDropout(nn.Dropout):
         return input * kept / (1 - self.p)
 
 
-def use_quick_dropout(network: nn.Module) -> None:
+def use_quick_dropout(network: nn.Module, rate: float | None = None) -> None:
+    """With a `rate`, every layer gets it in place of its own."""
     for parent in list(network.modules()):
         for name, child in parent.named_children():
             if type(child) is nn.Dropout:
-                setattr(parent, name, QuickDropout(child.p))
+                setattr(parent, name, QuickDropout(child.p if rate is None else rate))

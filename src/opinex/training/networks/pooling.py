@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from opinex.text.windows import WINDOW_PIECES
 
@@ -9,9 +10,14 @@ _RANGE_LEVELS = WINDOW_PIECES.bit_length()
 
 
 def ahead(values: Tensor, steps: int) -> Tensor:
-    """At each position of axis 1, the value `steps` further on; past the end, the last one."""
-    length = values.size(1)
-    return values.index_select(1, (torch.arange(length, device=values.device) + steps).clamp(max=length - 1))
+    """At each position of axis 1, the value `steps` further on; past the end, zeros."""
+    return functional.pad(values, (0, 0, 0, steps))[:, steps:]
+
+
+def each_ahead(values: Tensor, count: int) -> list[Tensor]:
+    """`ahead` by 0 to `count - 1` steps, padded once."""
+    padded = functional.pad(values, (0, 0, 0, count))
+    return [padded[:, steps : steps - count] for steps in range(count)]
 
 
 def at(values: Tensor, positions: Tensor) -> Tensor:

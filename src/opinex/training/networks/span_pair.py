@@ -1,5 +1,7 @@
 """span-pair's span scorer and pair classifier."""
 
+from itertools import accumulate
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -8,7 +10,7 @@ from transformers import PreTrainedModel
 from opinex.schemes.base import Arrays
 from opinex.schemes.span_pair import SpanPair
 from opinex.training.networks.base import Network, Stage
-from opinex.training.networks.pooling import ahead, at, range_max, range_mean
+from opinex.training.networks.pooling import at, each_ahead, range_max, range_mean
 
 _MAX_DISTANCE = 16
 # Start, end and mean for the aspect; the same for the opinion; and the words between them.
@@ -37,10 +39,9 @@ class SpanPairNetwork(Network[SpanPair]):
         slots = self.dropout(hidden.gather(1, slot_pieces.unsqueeze(-1).expand(-1, -1, self.hidden_size)))
         size = self.scheme.options.head_size
         start, end, inside = self.span_features(slots).split(size, dim=-1)
-        pooled, by_width = inside, [end + inside]
-        for extent in range(1, self.scheme.options.max_span_words):
-            pooled = torch.maximum(pooled, ahead(inside, extent))
-            by_width.append(ahead(end, extent) + pooled)
+        ends, insides = (each_ahead(values, self.scheme.options.max_span_words) for values in (end, inside))
+        pooled = accumulate(insides, torch.maximum)
+        by_width = [last + inner for last, inner in zip(ends, pooled, strict=True)]
         spans = torch.stack(by_width, dim=2) + start.unsqueeze(2) + self.widths
         return self.pair_features(slots), self.span_classifier(functional.gelu(spans))
 
@@ -70,9 +71,7 @@ class SpanPairNetwork(Network[SpanPair]):
         span_loss = functional.binary_cross_entropy_with_logits(
             logits, given["span_labels"], weight=given["allowed"].float(), reduction="sum"
         )
-        pairs, classes = self.scheme.training_pairs(
-            logits.detach().cpu().numpy(), batch["allowed"], batch["span_labels"], batch["gold"]
-        )
+        pairs, classes = self.scheme.training_pairs(logits.detach().cpu().numpy(), batch)
         chosen = self.tensors({"pairs": pairs, "classes": classes})
         (pair_logits,) = stage("pairs", features=features, pairs=chosen["pairs"])
         pair_loss = functional.cross_entropy(pair_logits, chosen["classes"], reduction="sum")

@@ -1,0 +1,61 @@
+"""Turns a network's confidence into the share of such triplets that are exactly right (Platt 1999)."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from opinex.scoring.scorer import triplet_counts
+from opinex.types import Example, Triplet
+
+Calibration = tuple[float, float]
+"""The slope and the offset of a line from the network's log-odds to the true ones."""
+
+# Confidences have four decimals.
+_EDGE = 5e-5
+_NO_CHANGE = np.array([1.0, 0.0])
+# The order of triplets must not turn round, whatever a small dev set says.
+_LEAST_SLOPE = 0.1
+
+
+def calibrated(triplets: list[Triplet], calibration: Calibration | None) -> list[Triplet]:
+    if not calibration:
+        return triplets
+    slope, offset = calibration
+    return [
+        replace(triplet, confidence=round(_share(slope * _log_odds(triplet.confidence) + offset), 4))
+        for triplet in triplets
+    ]
+
+
+def outcomes(examples: Sequence[Example], predictions: Sequence[Sequence[Triplet]]) -> Iterator[tuple[float, bool]]:
+    """Each predicted triplet's confidence, and whether it is exactly right."""
+    for example, found in zip(examples, predictions, strict=True):
+        for triplet in found:
+            yield triplet.confidence, triplet_counts(example.triplets, [triplet]).f1 > 0
+
+
+def fit_calibration(examples: Sequence[Example], predictions: Sequence[Sequence[Triplet]]) -> Calibration:
+    """A logistic regression. A slight pull towards no change keeps it finite where every triplet is right."""
+    from scipy.optimize import minimize
+
+    rows = [(_log_odds(confidence), 1 if right else -1) for confidence, right in outcomes(examples, predictions)]
+    log_odds, signs = np.array(rows).reshape(-1, 2).T
+
+    def loss(line: NDArray[np.float64]) -> float:
+        return float(
+            np.logaddexp(0, -signs * (line[0] * log_odds + line[1])).sum() + np.square(line - _NO_CHANGE).sum()
+        )
+
+    slope, offset = minimize(loss, _NO_CHANGE, bounds=[(_LEAST_SLOPE, None), (None, None)]).x.round(4).tolist()
+    return slope, offset
+
+
+def _log_odds(confidence: float) -> float:
+    return math.log((confidence + _EDGE) / (1 - confidence + _EDGE))
+
+
+def _share(log_odds: float) -> float:
+    return (1 + math.tanh(log_odds / 2)) / 2
