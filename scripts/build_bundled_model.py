@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from opinex.bundle import BUNDLED
+from opinex.bundle import BUNDLED, Bundle
 from opinex.cli import flags
 from opinex.cli.terminal import log_to_stderr
 from opinex.training.bundled import corpus, student
@@ -19,8 +19,9 @@ COMMAND = "python scripts/build_bundled_model.py"
 
 def main(
     data: Annotated[Path, typer.Option(help="Where `opinex data download all` put the sets.")] = Path("data"),
-    work: Annotated[Path, typer.Option(help="For the teacher, its labels and the fp32 student.")] = Path("models"),
+    work: Annotated[Path, typer.Option(help="For the teacher, its labels and the students.")] = Path("models"),
     encoder: Annotated[str, typer.Option(help="The student's. It must ignore capitals.")] = student.ENCODER,
+    epochs: Annotated[int, typer.Option(help="The student's passes over the labelled sets, before the teacher's.")] = 3,
     output: Annotated[Path, typer.Option(help="Where the int8 student goes.")] = BUNDLED,
     device: flags.Device = None,
     threads: flags.Threads = None,
@@ -39,9 +40,13 @@ def main(
 
     work.mkdir(parents=True, exist_ok=True)
     teacher = Teacher(trained(teacher_job(labelled, dev, COMMAND), work / "teacher"), work / "labels", device or "cpu")
-    command = COMMAND if encoder == student.ENCODER else f"{COMMAND} --encoder {encoder}"
-    job = student.student_job(student.lessons(labelled, unlabelled, teacher, scored), dev, encoder, command)
-    f1 = write_quantised(trained(job, work / f"student-{Path(encoder).name}"), job, output)
+    lessons = student.lessons(labelled, unlabelled, teacher, scored)
+
+    command, name = f"{COMMAND} --encoder {encoder} --epochs {epochs}", f"{Path(encoder).name}-{epochs}"
+    first_lessons = corpus.labelled_sentences(data, scored, corpus.BEGINNERS_SETS)
+    beginner = trained(student.beginner_job(first_lessons, dev, encoder, epochs, command), work / f"beginner-{name}")
+    job = student.student_job(lessons, dev, Bundle.open(beginner), command)
+    f1 = write_quantised(trained(job, work / f"student-{name}"), job, output)
     print(f"Wrote {output}. Its triplet F1 on dev is {f1:.2f}.")
 
 

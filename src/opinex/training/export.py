@@ -47,7 +47,7 @@ class _OneStage(nn.Module):
 def export_graphs(network: Network[Any], sample: Arrays, folder: Path, *, quantise: bool) -> None:
     """Writes `<stage>.onnx` for each stage, traced on what a training batch hands it."""
     network = copy.deepcopy(network, {id(network.scheme): network.scheme}).cpu().eval()
-    network.bf16 = False
+    network.precision = "fp32"
     network.encoder.set_attn_implementation("eager")
     calls: dict[str, tuple[dict[str, Tensor], tuple[Tensor, ...]]] = {}
 

@@ -2,12 +2,17 @@
 
 import platform
 import re
+import shutil
+import sys
 import time
 from pathlib import Path
 
 import torch
 
 from opinex.errors import OpinexError
+
+# What converting a product's factors adds to its time.
+_BF16_OVERHEAD, _INT8_OVERHEAD = 1.25, 1.8
 
 
 def device_named(name: str) -> torch.device:
@@ -22,25 +27,36 @@ def device_named(name: str) -> torch.device:
     return device
 
 
-def bf16_is_faster(device: torch.device) -> bool:
-    """It doubles the speed of some processors and slows others, so it is timed."""
+def precision_for(setting: str, device: torch.device) -> str:
+    """bf16 and int8 speed some processors up and slow others, so they are timed."""
+    if setting == "int8" and not (device.type == "cpu" and has_compiler()):
+        raise OpinexError("precision=int8 needs --device cpu and the C++ compiler g++. Try precision=fastest.")
+    if setting not in ("auto", "fastest"):
+        return setting
     if device.type != "cpu":
-        return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    return _product_seconds(torch.bfloat16) < 0.8 * _product_seconds(torch.float32)
+        return "bf16" if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False) else "fp32"
+    seconds = {"fp32": _product_seconds(torch.float32), "bf16": _BF16_OVERHEAD * _product_seconds(torch.bfloat16)}
+    if setting == "fastest" and has_compiler():
+        seconds["int8"] = _INT8_OVERHEAD * _product_seconds(torch.int8)
+    return min(seconds, key=seconds.__getitem__)
+
+
+def has_compiler() -> bool:
+    return sys.platform == "linux" and shutil.which("g++") is not None
 
 
 def _product_seconds(dtype: torch.dtype) -> float:
-    left, right = torch.ones(256, 384, dtype=dtype), torch.ones(768, 384, dtype=dtype)
+    left, right = torch.ones(256, 384, dtype=dtype), torch.ones(768, 384, dtype=dtype).T
+    product = torch._int_mm if dtype == torch.int8 else torch.mm
     timings = []
     for _ in range(6):
         start = time.perf_counter()
-        torch.nn.functional.linear(left, right)
+        product(left, right)
         timings.append(time.perf_counter() - start)
     return min(timings)
 
 
-def describe(device: torch.device, *, bf16: bool) -> str:
-    precision = "bf16" if bf16 else "fp32"
+def describe(device: torch.device, precision: str) -> str:
     if device.type == "cuda":
         return f"{torch.cuda.get_device_name(device)}, {precision}"
     cpu_info = Path("/proc/cpuinfo")

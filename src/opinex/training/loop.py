@@ -36,7 +36,7 @@ class Progress:
     """How far a run has come. `identity` holds what a resumed run must share with it."""
 
     identity: dict[str, Any]
-    bf16: bool
+    precision: str
     step: int = 0
     seconds: float = 0.0
     epoch_loss: float = 0.0
@@ -79,7 +79,7 @@ class Loop:
 
     def run(self) -> Progress:
         """Trains to the end, and leaves the best epoch's weights in the network."""
-        self.network.bf16 = self.progress.bf16
+        self.network.precision = self.progress.precision
         for epoch in range(self.progress.step // self._epoch_steps + 1, self.settings.epochs + 1):
             batches = epoch_batches(self.windows, self.network.scheme, self.settings, epoch)
             self.network.train()

@@ -26,7 +26,7 @@ class TrainerSettings(msgspec.Struct, frozen=True):
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 1
     device: str = "cpu"
     threads: Annotated[int, Meta(ge=1, le=1024)] | None = None
-    precision: Literal["auto", "fp32", "bf16"] = "auto"
+    precision: Literal["auto", "fastest", "fp32", "bf16", "int8"] = "auto"
     epochs: _Count = 12
     score_from_epoch: _Count = 1
     batch_size: _Count = 16

@@ -55,9 +55,9 @@ def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
             log.warning("So few sentences seldom make a useful model from scratch; --from default needs far fewer.")
         before = {"start_f1": folder_f1(job.start, dev, trainer)} if job.start else {}
 
-        bf16 = trainer.precision == "bf16" or (trainer.precision == "auto" and hardware.bf16_is_faster(device))
+        precision = hardware.precision_for(trainer.precision, device)
         identity = {**settings.recipe(), "the data": hashlib.sha256(ascii((train, dev)).encode()).hexdigest()}
-        loop = Loop(network, windows, dev, trainer, workspace, Progress(identity, bf16))
+        loop = Loop(network, windows, dev, trainer, workspace, Progress(identity, precision))
         if workspace.has(CHECKPOINT):
             loop.restore()
         progress = loop.run()
@@ -72,7 +72,7 @@ def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
             "seed": trainer.seed,
             "epochs": trainer.epochs,
             "command": job.command,
-            "hardware": hardware.describe(device, bf16=progress.bf16),
+            "hardware": hardware.describe(device, progress.precision),
             "dev_f1": scores.measures["triplet"].f1,
             **before,
             "dev_triplets": scores.measures["triplet"].gold,

@@ -13,16 +13,14 @@ from opinex.training.networks.base import Network
 from opinex.training.settings import TrainerSettings
 from opinex.types import Example, Triplet, WordTriplet
 
-_BATCH_WINDOWS = 32
 
-
-def predict_in_torch(network: Network[Any], examples: Sequence[Example]) -> list[list[Triplet]]:
+def predict_in_torch(network: Network[Any], examples: Sequence[Example], batch_size: int = 32) -> list[list[Triplet]]:
     network.eval()
     of_example = [list(windows_of(example, network.scheme.tokenizer)) for example in examples]
     by_length = sorted((window for own in of_example for window in own), key=lambda window: window.piece_count)
     answers: dict[int, list[WordTriplet]] = {}
-    for start in range(0, len(by_length), _BATCH_WINDOWS):
-        batch = by_length[start : start + _BATCH_WINDOWS]
+    for start in range(0, len(by_length), batch_size):
+        batch = by_length[start : start + batch_size]
         answers.update(zip(map(id, batch), network.scheme.predict(batch, network.run), strict=True))
     return [
         place_in_text(example.text, own, [answers[id(window)] for window in own])

@@ -13,7 +13,7 @@ from opinex.types import Example, Span, Triplet
 
 log = logging.getLogger(__name__)
 
-TRAINING_SETS = (
+BEGINNERS_SETS = (
     "dmaste/beauty",
     "dmaste/electronics",
     "dmaste/fashion",
@@ -22,8 +22,8 @@ TRAINING_SETS = (
     "asote/lapt14",
     "memd/Restaurant",
     "memd/Clothing",
-    "memd/Laptop",
 )
+TRAINING_SETS = (*BEGINNERS_SETS, "memd/Laptop")
 UNSEEN_SETS = ("dmaste/book", "dmaste/grocery")
 UNLABELLED_FILES = ("amazon-electronics", "amazon-fashion", "amazon-home")
 STYLES = ["phrase", "word", "term"]
@@ -32,11 +32,11 @@ _TELLING_CHARACTERS = 30
 _MOST_WORDS = 60
 
 
-def labelled_sentences(data: Path, scored: set[str]) -> list[Example]:
+def labelled_sentences(data: Path, scored: set[str], datasets: Sequence[str] = TRAINING_SETS) -> list[Example]:
     """The sentences of the training sets, less those in `scored`."""
     pooled = [
         sentence
-        for dataset in TRAINING_SETS
+        for dataset in datasets
         for example in read_split(data, dataset, "train")
         for sentence in single_sentences(example)
     ]
@@ -50,7 +50,7 @@ def unlabelled_sentences(data: Path, scored: set[str]) -> list[Example]:
         for index, line in enumerate(split_file(data, "unlabelled", name).read_text(encoding="utf-8").splitlines()):
             stars, _, text = line.partition(" #### ")
             # Most reviews have five stars, and it is complaints that a model misses.
-            if stars == "5" and index % 2:
+            if stars == "5" and index % 4:
                 continue
             # The labelled reviews have "don 't".
             sentences = list(single_sentences(Example(text.replace(" n't", "n 't"), pretokenised=True)))

@@ -1,22 +1,27 @@
-"""What the student learns from, and how."""
+"""What the student learns from, and how: the labelled sets as a beginner, and then the teacher's labels."""
 
 from collections.abc import Sequence
 from random import Random
 
-from opinex.training.bundled import composed
-from opinex.training.bundled.corpus import STYLES, TRAINING_SETS, UNLABELLED_FILES, normalised, without_scored
+from opinex.bundle import Bundle
+from opinex.training.bundled import composed, corpus
+from opinex.training.bundled.corpus import STYLES, normalised, without_scored
 from opinex.training.bundled.teacher import Teacher
 from opinex.training.bundled.typed import carelessly_typed, half_as_typed
 from opinex.training.job import Job
 from opinex.types import Example
 
 ENCODER = "intfloat/e5-small-v2"
+_BEGINNERS_SETTINGS = {"name": "en-reviews-1", "styles": STYLES, "batch_size": 32, "quantise": True}
 _SETTINGS = {
     "name": "en-reviews-2",
     "styles": STYLES,
+    "precision": "fastest",
     "epochs": 1,
     "batch_size": 32,
     "batches_sorted_together": 256,
+    "encoder_rate": 1.5e-4,
+    "head_rate": 6e-4,
     "warmup": 0.04,
     # It meets hardly any sentence twice, so there is nothing to overfit.
     "dropout": 0,
@@ -42,17 +47,22 @@ def lessons(
     in_first_style = [*taught, *half_as_typed(phrases, turn=1)]
     random.shuffle(in_first_style)
     sentences = [
-        *half_as_typed(labelled),
+        *half_as_typed([sentence for sentence in labelled if sentence.style != STYLES[0]], turn=1),
         *carelessly_typed(in_first_style, random),
         *composed.composed(composed.harvest(taught, probed), _COMPOSED_SENTENCES, random),
     ]
     return without_scored(sentences, scored)
 
 
-def student_job(train: Sequence[Example], dev: Sequence[Example], encoder: str, command: str) -> Job:
+def beginner_job(labelled: Sequence[Example], dev: Sequence[Example], encoder: str, epochs: int, command: str) -> Job:
+    settings = {**_BEGINNERS_SETTINGS, "encoder": encoder, "epochs": epochs}
+    return Job(half_as_typed(labelled), dev, settings, [f"{name} train" for name in corpus.BEGINNERS_SETS], command)
+
+
+def student_job(train: Sequence[Example], dev: Sequence[Example], beginner: Bundle, command: str) -> Job:
     sources = [
-        *(f"{dataset} train" for dataset in TRAINING_SETS),
-        *(f"unlabelled/{name}, model-labelled" for name in UNLABELLED_FILES),
+        *(f"{name} train" for name in corpus.TRAINING_SETS if name not in corpus.BEGINNERS_SETS),
+        *(f"unlabelled/{name}, model-labelled" for name in corpus.UNLABELLED_FILES),
         "invented sentences, model-labelled",
     ]
-    return Job(train, dev, {**_SETTINGS, "encoder": encoder}, sources, command)
+    return Job(train, dev, _SETTINGS, sources, command, beginner)

@@ -29,6 +29,7 @@ _SETTINGS = {
     "name": "teacher",
     "encoder": "FacebookAI/roberta-base",
     "styles": STYLES,
+    "precision": "fastest",
     "epochs": 1,
     "batch_size": 32,
     "batches_sorted_together": 256,
@@ -39,6 +40,7 @@ _SETTINGS = {
 # The teacher is only ever asked for the first style, so it reads those sentences more often than the rest.
 _PASSES_OVER_FIRST_STYLE = 3
 SENTENCES_PER_FILE = 4096
+_BATCH_WINDOWS = 96
 
 
 def teacher_job(labelled: Sequence[Example], dev: Sequence[Example], command: str) -> Job:
@@ -66,7 +68,7 @@ class Teacher:
                 log.info("The teacher has labelled %d of %d sentences.", start, len(sentences))
                 records = (
                     {**label_record(sentence), "triplets": [triplet.to_dict() for triplet in found]}
-                    for sentence, found in zip(part, predict_in_torch(self._network, part), strict=True)
+                    for sentence, found in zip(part, predict_in_torch(self._network, part, _BATCH_WINDOWS), strict=True)
                 )
                 write_text(file, map(json_line, records))
             labelled += [example_of_record(json.loads(line)) for line in file.read_bytes().splitlines()]
@@ -76,9 +78,9 @@ class Teacher:
     def _network(self) -> Network[Any]:
         network = read_network(self._bundle).to(self._device)
         network.scheme = network.scheme.varied(remove_conflicts=False)
-        network.bf16 = hardware.bf16_is_faster(self._device)
+        network.precision = hardware.precision_for("fastest", self._device)
         for layer in network.encoder.modules():
             # Autocast would convert these anew for every batch.
-            if network.bf16 and isinstance(layer, torch.nn.Linear):
+            if network.precision == "bf16" and isinstance(layer, torch.nn.Linear):
                 layer.bfloat16()
         return network

@@ -1,6 +1,7 @@
 """What every architecture's torch half provides."""
 
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from typing import Any, Generic, TypeVar
 
 import torch
@@ -8,6 +9,7 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from opinex.schemes.base import Array, Arrays, Scheme
+from opinex.training.networks.int8 import int8_products
 
 SchemeT = TypeVar("SchemeT", bound=Scheme[Any])
 Tensors = Mapping[str, Tensor]
@@ -26,7 +28,7 @@ class Network(nn.Module, Generic[SchemeT]):
         self.encoder = encoder
         self.scheme = scheme
         self.hidden_size: int = encoder.config.hidden_size
-        self.bf16 = False
+        self.precision = "fp32"
 
     def loss(self, batch: Arrays, stage: Stage) -> Tensor:
         """The loss of a batch. It goes through `stage`, and through all of them, for export to watch."""
@@ -47,8 +49,10 @@ class Network(nn.Module, Generic[SchemeT]):
         with torch.inference_mode():
             return [output.cpu().numpy() for output in self.stage(name, **self.tensors(arrays))]
 
-    def fast_arithmetic(self) -> torch.autocast:
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16)
+    def fast_arithmetic(self) -> AbstractContextManager[object]:
+        if self.precision == "int8":
+            return int8_products(self.encoder)
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.precision == "bf16")
 
     def encode(self, input_ids: Tensor, attention_mask: Tensor, **more: Tensor) -> Tensor:
         with self.fast_arithmetic():
