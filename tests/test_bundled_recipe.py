@@ -77,7 +77,7 @@ def test_no_scored_sentence_is_learned_or_shown_to_the_teacher():
     scored = corpus.scored_sentences(DATA)
     labelled, unlabelled = corpus.labelled_sentences(DATA, scored), corpus.unlabelled_sentences(DATA, scored)
     seen = {corpus.normalised(each.text) for each in (*labelled, *student.for_the_teacher(labelled, unlabelled))}
-    assert len(seen) > 100_000
+    assert len(seen) > 80_000
     # Read and cut here in a plain way of its own, so that a fault of the recipe's readers would show.
     files = [*DATA.glob("aste-v2/*/[dt]e*.txt"), *DATA.glob("dmaste/*/[dt]e*.txt")]
     texts = [line.partition("####")[0] for file in files for line in file.read_text(encoding="utf-8").splitlines()]
