@@ -72,7 +72,7 @@ class _Linear(torch.autograd.Function):
 
 def _through(layer: nn.Linear, inputs: Tensor) -> Tensor:
     bias = layer.weight.new_zeros(layer.out_features) if layer.bias is None else layer.bias
-    outputs: Tensor = _Linear.apply(inputs.reshape(-1, layer.in_features), layer.weight, bias)
+    outputs: Tensor = _Linear.apply(inputs.reshape(-1, layer.in_features), layer.weight, bias)  # type: ignore[no-untyped-call]
     return outputs.view(*inputs.shape[:-1], -1)
 
 
