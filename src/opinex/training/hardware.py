@@ -36,7 +36,8 @@ def precision_for(setting: str, device: torch.device) -> str:
     if device.type != "cpu":
         return "bf16" if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False) else "fp32"
     seconds = {"fp32": _product_seconds(torch.float32), "bf16": _BF16_OVERHEAD * _product_seconds(torch.bfloat16)}
-    if setting == "fastest" and has_compiler():
+    # Where bf16 pays, int8 has the faster products and yet the slower steps.
+    if setting == "fastest" and seconds["fp32"] < seconds["bf16"] and has_compiler():
         seconds["int8"] = _INT8_OVERHEAD * _product_seconds(torch.int8)
     return min(seconds, key=seconds.__getitem__)
 
