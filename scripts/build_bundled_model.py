@@ -46,7 +46,8 @@ def main(
     first_lessons = corpus.labelled_sentences(data, scored, corpus.BEGINNERS_SETS)
     beginner = trained(student.beginner_job(first_lessons, dev, encoder, epochs, command), work / f"beginner-{name}")
     job = student.student_job(lessons, dev, Bundle.open(beginner), command)
-    f1 = write_quantised(trained(job, work / f"student-{name}"), job, output)
+    shipped = replace(job, settings={**job.settings, **student.SHIPPED_SETTINGS})
+    f1 = write_quantised(trained(job, work / f"student-{name}"), shipped, output)
     print(f"Wrote {output}. Its triplet F1 on dev is {f1:.2f}.")
 
 

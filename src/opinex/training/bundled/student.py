@@ -28,6 +28,8 @@ _SETTINGS = {
     "soft_labels": True,
     "calibrate": True,
 }
+# Exact F1 on dev is flat from 0.2 to 0.3, and on real exports the higher cuts lose many true opinions.
+SHIPPED_SETTINGS = {"tune_thresholds": False, "threshold": 0.2}
 _COMPOSED_SENTENCES = 12_000
 
 
