@@ -140,9 +140,11 @@ def test_a_bad_model_folder_gets_one_error(damage, message, tmp_path):
     assert outcome.out == ""
 
 
-@needs_shared
-def test_nine_in_ten_of_the_shared_cases_are_right():
-    table = subprocess.check_output([sys.executable, ROOT / "benchmarks/typed_text.py", SHARED / "cases.jsonl"])
+@pytest.mark.parametrize(
+    "file", [ROOT / "benchmarks/typed_text.jsonl", pytest.param(SHARED / "cases.jsonl", marks=needs_shared)]
+)
+def test_nine_in_ten_texts_as_people_type_them_are_right(file):
+    table = subprocess.check_output([sys.executable, ROOT / "benchmarks/typed_text.py", file])
     right, cases = map(int, table.splitlines()[-1].split(b"|")[2:4])
     assert right >= 0.9 * cases > 0
 
