@@ -78,6 +78,15 @@ def test_a_sentence_of_any_length_is_read_to_its_end(extractor):
     assert found(extractor.extract(text)) == {("tea", "excellent", "positive"), ("bed", "filthy", "negative")}
 
 
+@pytest.mark.parametrize("text", ["Good tea.", "", "The fan is loud. " * 9])
+def test_one_thread_answers_a_text_before_it_asks_for_the_next(text, extractor):
+    def texts():
+        yield text
+        pytest.fail("It read on before it answered.")
+
+    assert next(opinex.load(threads=1).stream(texts())) == extractor.extract(text)
+
+
 @pytest.mark.parametrize("text", ["Good tea.", ""])
 @pytest.mark.parametrize("threads", [1, 2])
 def test_stream_reads_only_a_little_ahead(threads, text):

@@ -1,5 +1,4 @@
 import threading
-import time
 
 import pytest
 from hypothesis import given
@@ -38,15 +37,6 @@ def test_tasks_that_wait_are_taken_together():
     workers = Workers(doubling(groups, before=lambda: (busy.set(), all_sent.wait())), threads=1)
     assert list(workers.map(tasks(), size_ahead=10)) == [2] * 7
     assert list(map(len, groups)) == [1, 4, 2]
-
-
-def test_a_slow_source_is_not_held_back_for_a_full_group():
-    def tasks():
-        time.sleep(0.05)
-        yield 1
-        pytest.fail("It read on before it answered.")
-
-    assert next(ordered_map(doubling([]), tasks(), threads=1)) == 2
 
 
 @pytest.mark.parametrize("threads", [1, 2])

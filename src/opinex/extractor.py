@@ -1,7 +1,7 @@
 """The public object: texts in, triplets out."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -62,13 +62,18 @@ class Extractor:
 
     def extract_many(self, texts: Iterable[str]) -> list[Result]:
         """One result per text, in order."""
-        return list(self.stream(texts))
+        return list(self._stream(texts, source_may_wait=False))
 
     def stream(self, texts: Iterable[str]) -> Iterator[Result]:
         """One result per text, in order, reading only a few texts ahead."""
+        return self._stream(texts, source_may_wait=not isinstance(texts, Collection))
+
+    def _stream(self, texts: Iterable[str], *, source_may_wait: bool) -> Iterator[Result]:
         if isinstance(texts, str):
             raise TypeError("Expected several texts, but got one string. Use extract(text), or pass [text].")
-        return self._stream_examples(map(_example, texts))
+        # Groups are faster, but a lone thread that waits for the next text would hold back the answer to the last.
+        in_turn = source_may_wait and self._predictor.threads == 1
+        return self._stream_examples(map(_example, texts), self._predictor.one_by_one if in_turn else None)
 
     def _stream_examples(self, examples: Iterable[Example], spread: Spread | None = None) -> Iterator[Result]:
         texts: deque[str] = deque()

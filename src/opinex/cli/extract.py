@@ -104,7 +104,8 @@ def _extract_here(
                 pass
             spool.publish(source)
     else:
-        _stream(tally.counting(records_of(source.rows, extractor)), source, output)
+        piped = file is None or file == STDIN or is_stream(file)
+        _stream(tally.counting(records_of(source.rows, extractor, source_may_wait=piped)), source, output)
     return tally
 
 

@@ -15,7 +15,9 @@ from opinex.text.language import plainly_not_english
 log = logging.getLogger(__name__)
 
 
-def records_of(reviews: Iterable[Review], extractor: Extractor) -> Iterator[dict[str, Any]]:
+def records_of(
+    reviews: Iterable[Review], extractor: Extractor, *, source_may_wait: bool = False
+) -> Iterator[dict[str, Any]]:
     waiting: deque[Review] = deque()
 
     def texts() -> Iterator[str]:
@@ -23,7 +25,7 @@ def records_of(reviews: Iterable[Review], extractor: Extractor) -> Iterator[dict
             waiting.append(review)
             yield review.text
 
-    for triplets in extractor.stream(texts()):
+    for triplets in extractor._stream(texts(), source_may_wait=source_may_wait):
         yield waiting.popleft().record(extractor.name, triplets)
 
 

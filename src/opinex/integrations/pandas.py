@@ -27,7 +27,7 @@ def extract_frame(frame: pandas.DataFrame, column: Hashable, extractor: Extracto
     if not frame.index.is_unique:
         warn("The index has repeated labels, so a join on it would mix reviews up. Use reset_index().", stacklevel=2)
     places, rows = [], []
-    for place, result in enumerate((extractor or Extractor()).stream(text for text, _ in cells)):
+    for place, result in enumerate((extractor or Extractor()).stream([text for text, _ in cells])):
         for triplet in [each.to_dict() for each in result] or [{}]:
             places.append(place)
             rows.append(triplet_cells(triplet))

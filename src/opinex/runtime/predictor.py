@@ -1,6 +1,7 @@
 """Texts to triplets with a model folder."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -60,6 +61,10 @@ class Predictor:
                 placed = (place_in_text(task.text, windows, answer) for answer in answers)
                 yield [calibrated(triplets, self.manifest.calibration) for triplets in placed]
                 windows, answers = [], [[] for _ in variants]
+
+    def one_by_one(self, tasks: Iterable[Task]) -> Iterator[Done]:
+        """A `Spread` that finishes each task before it asks for the next."""
+        return ordered_map(replace(self.work(), full=1), tasks, threads=1)
 
     def work(self, variants: Sequence[Mapping[str, Any]] = ({},)) -> GroupWork[Task, Done]:
         schemes = [self.scheme.varied(**changes) for changes in variants]

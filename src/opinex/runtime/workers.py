@@ -2,7 +2,6 @@
 
 import os
 import threading
-import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,8 +14,6 @@ Result = TypeVar("Result")
 
 MAX_THREADS = 1024
 _SIZE_AHEAD_PER_THREAD = 32
-# A slow source's tasks are not held back for the sake of a full group.
-_GATHERING_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
@@ -99,7 +96,7 @@ def usable_cores() -> int:
 
 
 def ordered_map(work: GroupWork[Task, Result], tasks: Iterable[Task], threads: int) -> Iterator[Result]:
-    """`Workers.map` on threads of its own. One thread is the caller's."""
+    """`Workers.map` on threads of its own. One thread is the caller's, and reads until its group is full."""
     if threads == 1:
         yield from _map_here(work, tasks)
     else:
@@ -108,12 +105,12 @@ def ordered_map(work: GroupWork[Task, Result], tasks: Iterable[Task], threads: i
 
 
 def _map_here(work: GroupWork[Task, Result], tasks: Iterable[Task]) -> Iterator[Result]:
-    group, size, began = [], 0, time.monotonic()
+    group, size = [], 0
     for task in (source := _UntilFailure(tasks)):
         group.append(task)
         size += work.size(task)
-        if size >= work.full or time.monotonic() - began > _GATHERING_SECONDS:
+        if size >= work.full:
             yield from work.run(group)
-            group, size, began = [], 0, time.monotonic()
+            group, size = [], 0
     yield from work.run(group)
     source.raise_failure()
