@@ -24,7 +24,7 @@ from opinex.runtime.workers import usable_cores
 EXTRACT = [sys.executable, "-m", "opinex", "extract"]
 YARDSTICKS = Path(__file__).parent / "yardsticks"
 LENGTHS = (10_000, 100_000, 1_000_000)
-# A model on BERT-base would take minutes over all the sentences.
+# An fp32 model on BERT-base would take minutes over all the sentences.
 SAMPLE_STEP = 20
 # Each of these would hold a yardstick below what the machine can do.
 HANDICAPS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS")
@@ -102,7 +102,9 @@ def main(
             "fp32 BERT-base's ceiling": partial(yardstick, "bert_ceiling.py"),
         }
         for path in model or ():
-            others[f"{read_manifest(path).arch}, {path.name}"] = partial(extract_rate, sample, "--model", path)
+            manifest = read_manifest(path)
+            texts = file if manifest.quantised else sample
+            others[f"{manifest.arch}, {path.name}"] = partial(extract_rate, texts, "--model", path)
         if pyabsa:
             others["PyABSA's network"] = partial(yardstick, "pyabsa_network.py", python=pyabsa)
         compare(file, others, repeats)
