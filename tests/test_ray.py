@@ -86,15 +86,19 @@ def test_killing_a_worker_and_then_the_command_loses_and_repeats_no_row(cluster,
     arguments = ("extract", exports, "--model", model, "--ray", "-o", out, "--threads", 1)
     spool = out / "year=2026/c.parquet.jsonl.partial"
 
-    def workers():
+    def all_workers():
         processes = psutil.Process().children(recursive=True)
         titles = {each: " ".join(each.as_dict(["cmdline"])["cmdline"] or ()) for each in processes if each.is_running()}
         return {each for each, title in titles.items() if "MapBatches(_Worker)" in title}
 
+    def workers():
+        return all_workers() - earlier
+
     def rows_done():
         return spool.read_bytes().count(b"\n") if spool.exists() else 0
 
-    wait_until(lambda: not workers())
+    # Ray can hang as it ends a worker's process, so those of earlier tests may still be there.
+    earlier = all_workers()
     with start(*arguments, stderr=subprocess.DEVNULL) as command:
         # The workers cannot have the model from its folder: that goes before they start.
         (first,) = wait_until(workers)
