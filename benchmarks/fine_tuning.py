@@ -27,7 +27,8 @@ COMPARED_SIZE, COMPARED_SEEDS = 100, (1, 2, 3)
 
 
 def score_on(model: Path | None, test: list[Example], threads: int | None, style: str | None = None) -> float:
-    return f1_at(0, test, opinex.load(model, threads=threads, style=style).stream(example.text for example in test))
+    extractor = opinex.load(model, threads=threads, style=style)
+    return f1_at(0, test, extractor.extract_many(example.text for example in test))
 
 
 def tune(labels: list[Example], test: list[Example], seed: int, threads: int | None) -> dict[str, float]:

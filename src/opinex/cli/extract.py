@@ -14,7 +14,7 @@ from opinex.cli.results import Tally, records_of
 from opinex.cli.terminal import printable, with_progress
 from opinex.errors import OpinexError
 from opinex.extractor import Extractor
-from opinex.io.lines import DEFAULT_ENCODING, STDIN
+from opinex.io.lines import DEFAULT_ENCODING, STDIN, is_regular_file
 from opinex.io.output import check_output, is_stream, write_text
 from opinex.io.records import json_line
 from opinex.io.reviews import Review, Reviews, reviews_of
@@ -104,7 +104,7 @@ def _extract_here(
                 pass
             spool.publish(source)
     else:
-        piped = file is None or file == STDIN or is_stream(file)
+        piped = not is_regular_file(file or STDIN)
         _stream(tally.counting(records_of(source.rows, extractor, source_may_wait=piped)), source, output)
     return tally
 

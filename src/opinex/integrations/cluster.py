@@ -149,5 +149,5 @@ class _Worker:
 
     def __call__(self, batch: pyarrow.Table) -> pyarrow.Table:
         asked: list[_Answer] = list(map(pickle.loads, batch["item"].to_pylist()))
-        results = zip(asked, self._extractor.stream([each.text for each in asked]), strict=True)
+        results = zip(asked, self._extractor.extract_many(each.text for each in asked), strict=True)
         return pyarrow.table({"item": [pickle.dumps(each._replace(triplets=tuple(found))) for each, found in results]})

@@ -38,7 +38,7 @@ class AddTriplets:
             raise OpinexError(f"The data set already has a column {taken[0]!r}. Rename or drop it first.")
         values = batch[column_named(self._column, names, "The data set", "`column`")]
         cells = cell_texts(values if isinstance(batch, Mapping) else values.to_pylist())
-        results = self._extractor.stream([text for text, _ in cells])
+        results = self._extractor.extract_many(text for text, _ in cells)
         triplets = pyarrow.array([[each.to_dict() for each in result] for result in results], _TRIPLETS)
         errors = pyarrow.array([problem for _, problem in cells], pyarrow.string())
         if isinstance(batch, Mapping):

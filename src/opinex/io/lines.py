@@ -20,6 +20,11 @@ def name_of(path: Path) -> str:
     return "standard input" if path == STDIN else str(path)
 
 
+def is_regular_file(path: Path) -> bool:
+    """Unlike a pipe, it has a size and never keeps its reader waiting."""
+    return path != STDIN and path.is_file()
+
+
 @contextmanager
 def open_bytes(path: Path) -> Iterator[BinaryIO]:
     if path == STDIN:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import BinaryIO, Literal, cast
 
 from opinex.errors import OpinexError
-from opinex.io.lines import DEFAULT_ENCODING, STDIN, decoded_lines, name_of, open_bytes
+from opinex.io.lines import DEFAULT_ENCODING, decoded_lines, is_regular_file, name_of, open_bytes
 from opinex.io.tables.base import Cells, Table
 from opinex.io.tables.delimited import delimited_table, looks_delimited
 from opinex.io.tables.json_files import json_table
@@ -47,7 +47,7 @@ def open_table(path: Path, reading: Reading) -> Iterator[Table]:
     with open_bytes(path) as file:
         try:
             table = table_of(file, path, reading)
-            size = path.stat().st_size if path != STDIN and path.is_file() else 0
+            size = path.stat().st_size if is_regular_file(path) else 0
             yield replace(table, share_read=lambda: file.tell() / size) if size and not table.share_read else table
         except (gzip.BadGzipFile, zlib.error, EOFError) as error:
             raise OpinexError(f"{name_of(path)} is a damaged gzip file ({error}). Copy the whole file again.") from None
@@ -81,7 +81,7 @@ def table_of(file: BinaryIO, path: Path, reading: Reading) -> Table:
         return parquet_table(file if file.seekable() else io.BytesIO(file.read()), name)
     lines = decoded_lines(file, name, reading.encoding, reading.encoding_fix)
     # A pipe may never bring more than its first line, and its results are awaited.
-    head = _head(lines, _HEAD_LINES if path.is_file() and path != STDIN else 1)
+    head = _head(lines, _HEAD_LINES if is_regular_file(path) else 1)
     text_format = reading.format or _text_format(path, head, reading)
     lines = chain(head, lines)
     if text_format == "json":
