@@ -10,7 +10,7 @@ import msgspec
 
 from opinex.errors import OpinexError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BUNDLED = Path(__file__).parent / "model"
 MANIFEST = "manifest.json"
 TOKENIZER = "tokenizer.json"
@@ -19,23 +19,37 @@ WEIGHT_MAP = "weights.json"
 RUN_RECORD = "run.json"
 
 _FileName = Annotated[str, msgspec.Meta(pattern=r"^\w[\w.-]*$")]
+_Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 
 class _Versioned(msgspec.Struct):
     format_version: int
 
 
+class Cutoff(msgspec.Struct, frozen=True):
+    """How a style's confidences are calibrated, and the calibrated confidence from which a triplet is kept."""
+
+    threshold: _Share
+    calibration: tuple[float, float] | None = None
+
+
 class Manifest(_Versioned, kw_only=True):
+    """`threshold` and `calibration` serve every style that `by_style` does not list. Format 1 lists none."""
+
     name: str
     arch: str
     encoder: str
     options: dict[str, Any]
-    threshold: Annotated[float, msgspec.Meta(ge=0, le=1)]
+    threshold: _Share
     calibration: tuple[float, float] | None = None
+    by_style: dict[str, Cutoff] = {}
     quantised: bool
     training_data: list[str]
     dev_scores: dict[str, dict[str, float]]
     checksums: dict[_FileName, int]
+
+    def cutoff(self, style: str | None) -> Cutoff:
+        return self.by_style.get(style or "", Cutoff(self.threshold, self.calibration))
 
 
 @dataclass(frozen=True)

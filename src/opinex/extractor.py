@@ -36,7 +36,7 @@ class Extractor:
             raise OpinexError(f"The minimum confidence must be from 0 to 1, not {min_confidence}.")
         self._predictor = Predictor(Bundle.open(model_folder(model)), threads)
         self._threads = threads
-        self._threshold = self._predictor.manifest.threshold if min_confidence is None else min_confidence
+        self._min_confidence = min_confidence
         self._style = style
         styles = self._predictor.scheme.styles
         if style is not None and style not in styles:
@@ -76,20 +76,25 @@ class Extractor:
         return self._stream_examples(map(_example, texts), self._predictor.one_by_one if in_turn else None)
 
     def _stream_examples(self, examples: Iterable[Example], spread: Spread | None = None) -> Iterator[Result]:
-        texts: deque[str] = deque()
+        waiting: deque[Example] = deque()
 
         def styled(example: Example) -> Example:
-            texts.append(example.text)
+            waiting.append(example)
             return replace(example, style=self._style or example.style)
 
         for found in self._predictor.stream(map(styled, examples), spread):
-            yield Result(confident(found, self._threshold), texts.popleft())
+            example = waiting.popleft()
+            yield Result(confident(found, self._threshold(example)), example.text)
+
+    def _threshold(self, example: Example) -> float:
+        own = self._predictor.cutoff(self._style or example.style).threshold
+        return own if self._min_confidence is None else self._min_confidence
 
     def _signature(self, example: Example) -> str:
         """What, beside the scorer, decides a score on examples like this one."""
         style = self._predictor.scheme.style_for(self._style or example.style)
         words = "given" if example.pretokenised else "own"
-        return f"model:{self.name}|threshold:{self._threshold}|style:{style or 'none'}|words:{words}"
+        return f"model:{self.name}|threshold:{self._threshold(example)}|style:{style or 'none'}|words:{words}"
 
 
 def _example(text: str) -> Example:

@@ -7,6 +7,8 @@ MAX_TEXT_CHARACTERS = 2_000_000
 
 Sentiment = Literal["positive", "neutral", "negative"]
 SENTIMENTS: tuple[Sentiment, ...] = ("positive", "neutral", "negative")
+Kind = Literal["positive", "neutral", "negative", "request"]
+KINDS: tuple[Kind, ...] = (*SENTIMENTS, "request")
 SENTIMENT_OF_TAG: dict[str, Sentiment] = {"POS": "positive", "NEU": "neutral", "NEG": "negative"}
 
 
@@ -21,15 +23,29 @@ class Span:
 
 @dataclass(frozen=True, slots=True)
 class Triplet:
-    """What was talked about (`None` where the text leaves it implicit), what was said and how good it is."""
+    """One finding in a text.
+
+    Attributes:
+        aspect: What was talked about, or `None` where the text leaves it implicit.
+        opinion: What was said of it. For an event, these are the words that tell the event.
+        sentiment: "positive", "neutral" or "negative".
+        confidence: How sure the model is, from 0 to 1.
+        request: Whether this is a wish or a suggestion. A request's sentiment is "negative".
+    """
 
     aspect: Span | None
     opinion: Span
     sentiment: Sentiment
     confidence: float = 1.0
+    request: bool = False
+
+    @property
+    def kind(self) -> Kind:
+        """The sentiment, or "request". So "negative" means a complaint."""
+        return "request" if self.request else self.sentiment
 
     def to_dict(self) -> dict[str, Any]:
-        """The triplet as it stands in a result record."""
+        """The triplet as it stands in a result record. Only a request has the key `request`."""
         aspect, opinion = (
             span and {"text": span.text, "start": span.start, "end": span.end} for span in (self.aspect, self.opinion)
         )
@@ -38,6 +54,7 @@ class Triplet:
             "opinion": opinion,
             "sentiment": self.sentiment,
             "confidence": self.confidence,
+            **({"request": True} if self.request else {}),
         }
 
 
@@ -66,3 +83,10 @@ class WordTriplet(NamedTuple):
     opinion: WordRange
     sentiment: Sentiment
     confidence: float = 1.0
+    request: bool = False
+
+
+def triplet_of_kind(aspect: Span | None, opinion: Span, kind: Kind, confidence: float = 1.0) -> Triplet:
+    if kind == "request":
+        return Triplet(aspect, opinion, "negative", confidence, request=True)
+    return Triplet(aspect, opinion, kind, confidence)

@@ -3,7 +3,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from opinex.bundle import model_folder, read_manifest
 from opinex.cli import flags
 from opinex.cli.data import announce_labels
 from opinex.cli.results import Tally
@@ -54,7 +53,7 @@ def suggest(
         raise OpinexError(f"{table.name} has no English sentence left to label. Check --column.")
     candidates = list(with_progress(extractor.stream(sentences), None))
     chosen = most_informative(sentences, list(map(uncertainty, candidates)), count)
-    threshold = read_manifest(model_folder(model)).threshold
+    threshold = extractor._predictor.cutoff(style).threshold
     examples = [Example(sentences[index], tuple(confident(candidates[index], threshold))) for index in chosen]
     configuration = write_labels(output, examples, [pool[each.text] for each in examples], extractor.name)
     announce_labels(output, len(examples), configuration)

@@ -15,7 +15,6 @@ from opinex.io.datasets import read_split
 from opinex.io.run_records import word_indexed, write_run_record
 from opinex.runtime.predictor import Predictor
 from opinex.scoring.scorer import score
-from opinex.scoring.threshold import confident
 from opinex.training.job import Job
 from opinex.training.trainer import run_job
 
@@ -58,7 +57,7 @@ class Runner:
             )
         predictor = Predictor(Bundle.open(folder), self.machine.get("threads"))
         main, *others = (
-            [confident(found, predictor.manifest.threshold) for found in predictions]
+            predictor.confident(test, predictions)
             for predictions in zip(*predictor.stream_variants(test, [{}, *run.decodings.values()]), strict=True)
         )
         scores = score(test, main)

@@ -6,12 +6,13 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from opinex.bundle import Bundle
+from opinex.bundle import Bundle, Cutoff
 from opinex.runtime.sessions import Sessions
 from opinex.runtime.workers import GroupWork, ordered_map, usable_cores
 from opinex.schemes import scheme_of
 from opinex.schemes.base import Array, Arrays, RunEach
 from opinex.scoring.calibration import calibrated
+from opinex.scoring.threshold import confident
 from opinex.text.windows import Window, place_in_text, windows_of
 from opinex.types import Example, Triplet, WordTriplet
 
@@ -43,6 +44,15 @@ class Predictor:
         self.threads = threads or usable_cores()
         self._sessions = Sessions(bundle, self.scheme.stages)
 
+    def cutoff(self, style: str | None) -> Cutoff:
+        """The cutoff of the style that answers when `style` is asked for."""
+        return self.manifest.cutoff(self.scheme.style_for(style))
+
+    def confident(self, examples: Sequence[Example], found: Iterable[Sequence[Triplet]]) -> list[list[Triplet]]:
+        """Of each example's triplets, those that reach the threshold of its style."""
+        texts = zip(examples, found, strict=True)
+        return [confident(triplets, self.cutoff(example.style).threshold) for example, triplets in texts]
+
     def stream(self, examples: Iterable[Example], spread: Spread | None = None) -> Iterator[list[Triplet]]:
         return (triplets for (triplets,) in self.stream_variants(examples, [{}], spread))
 
@@ -59,7 +69,8 @@ class Predictor:
                 answer += new
             if task.ends_text:
                 placed = (place_in_text(task.text, windows, answer) for answer in answers)
-                yield [calibrated(triplets, self.manifest.calibration) for triplets in placed]
+                calibration = self.cutoff(windows[0].style).calibration if windows else None
+                yield [calibrated(triplets, calibration) for triplets in placed]
                 windows, answers = [], [[] for _ in variants]
 
     def one_by_one(self, tasks: Iterable[Task]) -> Iterator[Done]:

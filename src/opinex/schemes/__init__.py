@@ -12,6 +12,7 @@ from opinex.schemes.sbn import Sbn
 from opinex.schemes.span_pair import SpanPair
 from opinex.text.pieces import PieceTokenizer
 
+DEFAULT_ARCH = "span-pair"
 SCHEMES: dict[str, type[Scheme[Any]]] = {"span-pair": SpanPair, "com-mrc": ComMrc, "sbn": Sbn}
 
 

@@ -114,7 +114,7 @@ class ComMrc(Scheme[ComMrcOptions]):
                 starts = _word_starts(window)
                 exists[row] = 1
                 aspects.append((row, starts[aspect[0]], starts[aspect[1] + 1] - 1))
-                opinions += [(row, starts[first], starts[last + 1] - 1) for _, (first, last), _, _ in triplets]
+                opinions += [(row, starts[each.opinion[0]], starts[each.opinion[1] + 1] - 1) for each in triplets]
                 sentiments.append(SENTIMENTS.index(triplets[0].sentiment))
         return {
             **self.inputs(asked),

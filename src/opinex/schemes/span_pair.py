@@ -38,6 +38,7 @@ _MIN_SPAN_LOGIT = -4.6
 # One over about 10 % is paired even past the usual number of candidates, since a list has more terms than that.
 _LIKELY_SPAN_LOGIT = -2.2
 _WORDS_PER_CANDIDATE = 3
+_REQUEST_CLASS = len(SENTIMENTS) + 1
 
 
 class SpanPairOptions(Options, frozen=True):
@@ -46,6 +47,7 @@ class SpanPairOptions(Options, frozen=True):
     head_size: Annotated[int, Meta(ge=8, le=2048)] = 192
     styles: tuple[str, ...] = ()
     remove_conflicts: bool = True
+    requests: bool = False
 
 
 class SpanPair(Scheme[SpanPairOptions]):
@@ -59,6 +61,11 @@ class SpanPair(Scheme[SpanPairOptions]):
     def styles(self) -> tuple[str, ...]:
         return self.options.styles
 
+    @property
+    def classes(self) -> int:
+        """A pair is no triplet, has one of the sentiments or, if the model knows them, is a request."""
+        return _REQUEST_CLASS + self.options.requests
+
     def learnable(self, window: Window) -> list[WordTriplet]:
         return [
             triplet
@@ -71,7 +78,7 @@ class SpanPair(Scheme[SpanPairOptions]):
         allowed = self._allowed_spans(windows)
         triplets = [(row, triplet) for row, window in enumerate(windows) for triplet in self.learnable(window)]
         gold = np.array(
-            [(row, *_slots(t.aspect), *_slots(t.opinion), sentiment_class(t.sentiment)) for row, t in triplets],
+            [(row, *_slots(t.aspect), *_slots(t.opinion), self._class_of(t)) for row, t in triplets],
             dtype=np.int64,
         ).reshape(-1, 6)
         shares = np.array([triplet.confidence for _, triplet in triplets], dtype=np.float32)
@@ -84,7 +91,7 @@ class SpanPair(Scheme[SpanPairOptions]):
     def training_pairs(self, logits: Array, batch: Arrays) -> tuple[Array, Array]:
         """The best spans with the gold ones forced in, paired, and each pair's probability of each class."""
         pairs = self._pairs(np.where(batch["span_labels"] > 0, np.inf, logits), batch["allowed"], -np.inf)
-        targets = np.zeros((len(pairs), len(SENTIMENTS) + 1), dtype=np.float32)
+        targets = np.zeros((len(pairs), self.classes), dtype=np.float32)
         found, gold = np.nonzero((pairs[:, None] == batch["gold"][:, :5]).all(axis=-1))
         targets[found, batch["gold"][gold, 5]] = batch["gold_shares"][gold]
         targets[:, 0] = (1 - targets.sum(axis=1)).clip(min=0)
@@ -107,17 +114,22 @@ class SpanPair(Scheme[SpanPairOptions]):
             for windows, each in zip(batches, asked, strict=True)
         ]
 
+    def _class_of(self, triplet: WordTriplet) -> int:
+        return _REQUEST_CLASS if triplet.request and self.options.requests else sentiment_class(triplet.sentiment)
+
     def _triplets(self, pairs: Array, logits: Array, windows: int) -> list[list[WordTriplet]]:
         found: list[list[WordTriplet]] = [[] for _ in range(windows)]
         probabilities = softmax(logits)[:, 1:]
-        for index, sentiment in zip(*np.nonzero(probabilities >= CONFIDENCE_FLOOR), strict=True):
+        for index, kind in zip(*np.nonzero(probabilities >= CONFIDENCE_FLOOR), strict=True):
             row, aspect_first, aspect_last, opinion_first, opinion_last = pairs[index].tolist()
+            request = bool(kind == len(SENTIMENTS))
             found[row].append(
                 WordTriplet(
                     (aspect_first - 1, aspect_last - 1) if aspect_first else None,
                     (opinion_first - 1, opinion_last - 1),
-                    SENTIMENTS[sentiment],
-                    float(probabilities[index, sentiment]),
+                    "negative" if request else SENTIMENTS[kind],
+                    float(probabilities[index, kind]),
+                    request,
                 )
             )
         return [without_conflicts(triplets) for triplets in found] if self.options.remove_conflicts else found

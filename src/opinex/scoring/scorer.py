@@ -34,7 +34,8 @@ class Scores:
 
 
 def distinct(triplets: Iterable[Triplet]) -> set[Triplet]:
-    return {replace(triplet, confidence=1.0) for triplet in triplets}
+    """A request is a negative triplet here, as it is in the public sets."""
+    return {replace(triplet, confidence=1.0, request=False) for triplet in triplets}
 
 
 def triplet_counts(gold: Iterable[Triplet], predicted: Iterable[Triplet]) -> Counts:

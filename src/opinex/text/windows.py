@@ -65,7 +65,7 @@ def with_gold(window: Window, triplets: Iterable[Triplet]) -> Window:
             aspect = words_under(triplet.aspect, window.words) if triplet.aspect else None
             opinion = words_under(triplet.opinion, window.words)
             if opinion and (aspect or not triplet.aspect):
-                gold.append(WordTriplet(aspect, opinion, triplet.sentiment, triplet.confidence))
+                gold.append(WordTriplet(aspect, opinion, triplet.sentiment, triplet.confidence, triplet.request))
     return replace(window, gold=tuple(dict.fromkeys(gold)))
 
 
@@ -80,8 +80,9 @@ def place_in_text(text: str, windows: Iterable[Window], answers: Iterable[Sequen
                 span_over(opinion, window.words, text),
                 sentiment,
                 round(confidence, 4),
+                request,
             )
-            for aspect, opinion, sentiment, confidence in answer
+            for aspect, opinion, sentiment, confidence, request in answer
             if opinion[1] in window.owned
         ]
         # Two windows can end the same opinion on either side of their border.

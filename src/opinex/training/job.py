@@ -10,6 +10,7 @@ import numpy as np
 
 from opinex.bundle import Bundle
 from opinex.errors import OpinexError
+from opinex.schemes import DEFAULT_ARCH, SCHEMES
 from opinex.training.settings import Settings
 from opinex.types import Example
 
@@ -58,18 +59,27 @@ class Job:
     def _values(self, name: str) -> dict[str, Any]:
         values = {"name": name, **self.settings}
         if not self.start:
-            return values
+            return {**self._request_option(values.get("arch", DEFAULT_ARCH)), **values}
         manifest = self.start.manifest
         fixed = {"arch": manifest.arch, "encoder": manifest.encoder}
         for key, value in fixed.items():
             if values.get(key, value) != value:
                 raise OpinexError(f"The model in --from has the {key} {value}, which cannot change. Leave out --{key}.")
-        options = dict(manifest.options)
+        options = {**manifest.options, **self._request_option(manifest.arch)}
         if styles := options.get("styles"):
             # The tuned model answers in the style that it was tuned in.
             used = Counter(example.style if example.style in styles else styles[0] for example in self.train)
             options["styles"] = sorted(styles, key=lambda style: -used[style])
         return {**options, **_FINE_TUNING, **values, **fixed}
+
+    def _request_option(self, arch: str) -> dict[str, bool]:
+        """Labels with requests teach them, where the architecture can tell them apart."""
+        if arch not in SCHEMES or not any(triplet.request for example in self.train for triplet in example.triplets):
+            return {}
+        if "requests" in SCHEMES[arch].options_type.__struct_fields__:
+            return {"requests": True}
+        log.warning("%s cannot mark requests, and learns them as complaints. Use %s to keep them.", arch, DEFAULT_ARCH)
+        return {}
 
 
 def _hold_out(examples: Sequence[Example], seed: int) -> tuple[list[Example], list[Example]]:

@@ -12,10 +12,12 @@ from typing import Any
 import numpy as np
 import torch
 
-from opinex.bundle import RUN_RECORD, Bundle
+from opinex.bundle import RUN_RECORD, Bundle, Cutoff
 from opinex.errors import OpinexError
 from opinex.schemes import SCHEMES
 from opinex.schemes.base import Arrays, Scheme
+from opinex.scoring.significance import paired_bootstrap
+from opinex.scoring.threshold import f1_at
 from opinex.text.windows import Window
 from opinex.training import hardware
 from opinex.training.batches import training_windows
@@ -27,12 +29,14 @@ from opinex.training.networks import NETWORKS
 from opinex.training.networks.base import Network
 from opinex.training.networks.dropout import use_quick_dropout
 from opinex.training.settings import Settings
-from opinex.training.validation import folder_f1, set_thresholds
+from opinex.training.validation import folder_predictions, set_thresholds
 from opinex.training.workspace import Workspace
+from opinex.types import Example, Triplet
 
 log = logging.getLogger(__name__)
 
 _FEW_SENTENCES = 500
+_RESAMPLES = 2000
 
 
 def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
@@ -53,7 +57,7 @@ def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
         _report_gold(len(windows), gold, unlearnable)
         if not job.start and len(windows) < _FEW_SENTENCES:
             log.warning("So few sentences seldom make a useful model from scratch; --from default needs far fewer.")
-        before = {"start_f1": folder_f1(job.start, dev, trainer)} if job.start else {}
+        before = folder_predictions(job.start, dev, trainer) if job.start else None
 
         precision = hardware.precision_for(trainer.precision, device)
         identity = {**settings.recipe(), "the data": hashlib.sha256(ascii((train, dev)).encode()).hexdigest()}
@@ -65,7 +69,8 @@ def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
         log.info("Exporting epoch %d and scoring it on dev.", progress.best_epoch)
         sources = [*(job.start.manifest.training_data if job.start else ()), *job.sources]
         bundle = write_folder(network, _export_sample(network.scheme, windows), trainer, sources, workspace.model)
-        scores = set_thresholds(bundle, dev, trainer)
+        after = set_thresholds(bundle, dev, trainer, _inherited_cutoffs(job.start, network.scheme))
+        dev_scores = bundle.manifest.dev_scores["triplet"]
         record = {
             "arch": trainer.arch,
             "encoder": trainer.encoder,
@@ -73,9 +78,9 @@ def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
             "epochs": trainer.epochs,
             "command": job.command,
             "hardware": hardware.describe(device, progress.precision),
-            "dev_f1": scores.measures["triplet"].f1,
-            **before,
-            "dev_triplets": scores.measures["triplet"].gold,
+            "dev_f1": dev_scores["f1"],
+            **(_comparison(dev, before, after) if before else {}),
+            "dev_triplets": dev_scores["gold"],
             "best_epoch": progress.best_epoch,
             "thresholds": {
                 "confidence": bundle.manifest.threshold,
@@ -104,12 +109,23 @@ def write_quantised(original: Path, job: Job, output: Path) -> float:
     workspace = Workspace(output)
     with workspace.claimed():
         bundle = write_folder(network, sample, settings, source.manifest.training_data, workspace.model)
-        f1 = set_thresholds(bundle, dev, settings).measures["triplet"].f1
+        set_thresholds(bundle, dev, settings, {})
+        f1 = bundle.manifest.dev_scores["triplet"]["f1"]
         record = json.loads((original / RUN_RECORD).read_bytes())
         thresholds = {**record["thresholds"], "confidence": bundle.manifest.threshold}
-        _write_record({**record, "dev_f1": f1, "thresholds": thresholds, "fp32_dev_f1": record["dev_f1"]}, workspace)
+        changes = {"dev_f1": f1, "thresholds": thresholds, "fp32_dev_f1": record["dev_f1"]}
+        _write_record({**record, **changes, "settings": resolved.recipe()}, workspace)
         workspace.publish()
     return f1
+
+
+def _inherited_cutoffs(start: Bundle | None, scheme: Scheme[Any]) -> dict[str, Cutoff]:
+    return {style: start.manifest.cutoff(style) for style in scheme.styles} if start else {}
+
+
+def _comparison(dev: Sequence[Example], before: list[list[Triplet]], after: list[list[Triplet]]) -> dict[str, Any]:
+    gain = paired_bootstrap(dev, after, before, _RESAMPLES)
+    return {"start_f1": f1_at(0, dev, before), "gain_interval": [gain.low, gain.high]}
 
 
 def _write_record(record: dict[str, Any], workspace: Workspace) -> None:
@@ -126,7 +142,7 @@ def _new_network(job: Job, settings: Settings) -> Network[Any]:
     network = NETWORKS[arch](encoder, SCHEMES[arch](settings.options, tokenizer))
     if earlier:
         try:
-            network.load_state_dict(earlier.state_dict())
+            network.take_weights(earlier.state_dict())
         except RuntimeError:
             raise OpinexError("These settings change the shape of the model in --from. Leave them out.") from None
     use_quick_dropout(network, settings.trainer.dropout)

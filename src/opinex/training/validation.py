@@ -1,14 +1,16 @@
 """Scores on dev: in torch to choose the epoch, and in the exported model to choose the thresholds."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from opinex.bundle import Bundle
+from opinex.bundle import Bundle, Cutoff
 from opinex.runtime.predictor import Predictor
 from opinex.scoring.calibration import calibrated, fit_calibration
-from opinex.scoring.scorer import Scores, score
-from opinex.scoring.threshold import best_threshold, confident, f1_at
+from opinex.scoring.scorer import score
+from opinex.scoring.threshold import best_threshold, f1_at
 from opinex.text.windows import place_in_text, windows_of
+from opinex.training.job import ENOUGH_DEV_TRIPLETS
 from opinex.training.networks.base import Network
 from opinex.training.settings import TrainerSettings
 from opinex.types import Example, Triplet, WordTriplet
@@ -36,26 +38,48 @@ def threshold_and_f1(
     return settings.threshold, f1_at(settings.threshold, dev, predictions)
 
 
-def folder_f1(bundle: Bundle, dev: Sequence[Example], settings: TrainerSettings) -> float:
-    return f1_at(bundle.manifest.threshold, dev, Predictor(bundle, settings.threads).stream(dev))
-
-
-def set_thresholds(bundle: Bundle, dev: Sequence[Example], settings: TrainerSettings) -> Scores:
-    """Writes the calibration, the best thresholds, and the scores under them, into the manifest."""
+def folder_predictions(bundle: Bundle, dev: Sequence[Example], settings: TrainerSettings) -> list[list[Triplet]]:
     predictor = Predictor(bundle, settings.threads)
+    return predictor.confident(dev, predictor.stream(dev))
+
+
+def set_thresholds(
+    bundle: Bundle, dev: Sequence[Example], settings: TrainerSettings, inherited: Mapping[str, Cutoff]
+) -> list[list[Triplet]]:
+    """Writes each style's calibration and threshold, and the scores under them, into the manifest.
+
+    A style that dev says too little about keeps its `inherited` cutoff. Returns the predictions that were scored.
+    """
+    predictor, manifest = Predictor(bundle, settings.threads), bundle.manifest
     grid = predictor.scheme.threshold_grid() if settings.tune_thresholds else [{}]
-    trials = [
-        (*threshold_and_f1(dev, predictions, settings), changes, predictions)
-        for changes, predictions in zip(grid, zip(*predictor.stream_variants(dev, grid), strict=True), strict=True)
-    ]
-    threshold, _, changes, predictions = max(trials, key=lambda trial: trial[1])
-    if settings.calibrate:
-        bundle.manifest.calibration = fit_calibration(dev, predictions)
-        predictions = tuple(calibrated(found, bundle.manifest.calibration) for found in predictions)
-        threshold, _ = threshold_and_f1(dev, predictions, settings)
-    scores = score(dev, [confident(found, threshold) for found in predictions])
-    bundle.manifest.threshold = threshold
-    bundle.manifest.options.update(changes)
-    bundle.manifest.dev_scores = {name: counts.to_dict() for name, counts in scores.measures.items()}
+    trials = zip(grid, zip(*predictor.stream_variants(dev, grid), strict=True), strict=True)
+    changes, raw = max(trials, key=lambda trial: threshold_and_f1(dev, trial[1], settings)[1])
+
+    by_style: dict[str | None, list[int]] = defaultdict(list)
+    for index, example in enumerate(dev):
+        by_style[predictor.scheme.style_for(example.style)].append(index)
+    cutoffs = {
+        style: _cutoff([dev[index] for index in indexes], [raw[index] for index in indexes], settings)
+        for style, indexes in by_style.items()
+    }
+    sizes = {style: sum(len(dev[index].triplets) for index in indexes) for style, indexes in by_style.items()}
+    default = predictor.scheme.style_for(None)
+    main = default if sizes.get(default, 0) >= ENOUGH_DEV_TRIPLETS else max(sizes, key=sizes.__getitem__)
+    own = {style: cutoff for style, cutoff in cutoffs.items() if style and sizes[style] >= ENOUGH_DEV_TRIPLETS}
+    manifest.threshold, manifest.calibration = cutoffs[main].threshold, cutoffs[main].calibration
+    manifest.by_style = {style: cutoff for style, cutoff in {**inherited, **own}.items() if style != main}
+    manifest.options.update(changes)
+
+    texts = zip(dev, raw, strict=True)
+    predictions = predictor.confident(
+        dev, (calibrated(found, predictor.cutoff(example.style).calibration) for example, found in texts)
+    )
+    manifest.dev_scores = {name: counts.to_dict() for name, counts in score(dev, predictions).measures.items()}
     bundle.save_manifest()
-    return scores
+    return predictions
+
+
+def _cutoff(dev: Sequence[Example], raw: Sequence[list[Triplet]], settings: TrainerSettings) -> Cutoff:
+    calibration = fit_calibration(dev, raw) if settings.calibrate else None
+    threshold, _ = threshold_and_f1(dev, [calibrated(found, calibration) for found in raw], settings)
+    return Cutoff(threshold, calibration)

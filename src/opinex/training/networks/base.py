@@ -34,6 +34,10 @@ class Network(nn.Module, Generic[SchemeT]):
         """The loss of a batch. It goes through `stage`, and through all of them, for export to watch."""
         raise NotImplementedError
 
+    def take_weights(self, earlier: Tensors) -> None:
+        """Starts from another model of this architecture. Raises `RuntimeError` if its shape does not fit."""
+        self.load_state_dict(earlier)
+
     @property
     def device(self) -> torch.device:
         return self.encoder.device

@@ -1,5 +1,6 @@
 """span-pair's span scorer and pair classifier."""
 
+from collections.abc import Mapping
 from itertools import accumulate
 
 import torch
@@ -7,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import PreTrainedModel
 
-from opinex.schemes.base import Arrays
+from opinex.schemes.base import Arrays, sentiment_class
 from opinex.schemes.span_pair import SpanPair
 from opinex.training.networks.base import Network, Stage
 from opinex.training.networks.pooling import at, each_ahead, range_max, range_mean
@@ -15,6 +16,7 @@ from opinex.training.networks.pooling import at, each_ahead, range_max, range_me
 _MAX_DISTANCE = 16
 # Start, end and mean for the aspect; the same for the opinion; and the words between them.
 _PAIR_FEATURES = 7
+_NEW_CLASS_HANDICAP = 2.0
 
 
 class SpanPairNetwork(Network[SpanPair]):
@@ -31,7 +33,18 @@ class SpanPairNetwork(Network[SpanPair]):
         # The last row is for the implicit aspect.
         self.distances = nn.Parameter(torch.randn(2 * _MAX_DISTANCE + 2, size) * 0.2)
         self.pair_mixer = nn.Linear(4 * size, size)
-        self.pair_classifier = nn.Linear(size, 4)
+        self.pair_classifier = nn.Linear(size, scheme.classes)
+
+    def take_weights(self, earlier: Mapping[str, Tensor]) -> None:
+        """A model that did not know requests gets a class for them, which starts as a less likely complaint."""
+        weight, bias = earlier["pair_classifier.weight"], earlier["pair_classifier.bias"]
+        if len(bias) < self.scheme.classes:
+            negative = [sentiment_class("negative")]
+            weight, bias = (
+                torch.cat([weight, weight[negative]]),
+                torch.cat([bias, bias[negative] - _NEW_CLASS_HANDICAP]),
+            )
+        super().take_weights({**earlier, "pair_classifier.weight": weight, "pair_classifier.bias": bias})
 
     def spans(self, input_ids: Tensor, attention_mask: Tensor, slot_pieces: Tensor) -> tuple[Tensor, Tensor]:
         """Each slot's features for the pair stage, and each span's aspect and opinion logits."""

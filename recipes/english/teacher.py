@@ -15,44 +15,44 @@ from opinex.bundle import Bundle
 from opinex.io.output import write_text
 from opinex.io.records import example_of_record, json_line, label_record
 from opinex.training import hardware
-from opinex.training.bundled.corpus import STYLES, TRAINING_SETS
-from opinex.training.bundled.typed import half_as_typed
 from opinex.training.folders import read_network
 from opinex.training.job import Job
 from opinex.training.networks.base import Network
 from opinex.training.validation import predict_in_torch
 from opinex.types import Example
+from recipes.english.corpus import Corpus, sources_of
 
 log = logging.getLogger(__name__)
 
+# It learns five sentences a second on a core, so it reads only so many of each style, once.
+SENTENCES_OF_STYLE = {"finding": 5_000, "phrase": 10_000}
 _SETTINGS = {
     "name": "teacher",
-    "encoder": "FacebookAI/roberta-base",
-    "styles": STYLES,
+    "encoder": "answerdotai/ModernBERT-large",
+    "styles": list(SENTENCES_OF_STYLE),
     "precision": "fastest",
     "epochs": 1,
-    "batch_size": 32,
+    "batch_size": 24,
     "batches_sorted_together": 256,
-    "encoder_rate": 7e-5,
+    "encoder_rate": 1e-4,
     "warmup": 0.06,
-    "frozen_layers": 3,
+    "dropout": 0,
+    "frozen_layers": 14,
+    "quantise": True,
+    "checkpoint_seconds": 600,
 }
-# The teacher is only ever asked for the first style, so it reads those sentences more often than the rest.
-_PASSES_OVER_FIRST_STYLE = 3
-SENTENCES_PER_FILE = 4096
-_BATCH_WINDOWS = 96
+SENTENCES_PER_FILE = 1024
+_BATCH_WINDOWS = 48
 
 
-def teacher_job(labelled: Sequence[Example], dev: Sequence[Example], command: str) -> Job:
-    phrases = [sentence for sentence in labelled if sentence.style == STYLES[0]]
-    train = half_as_typed(labelled)
-    for turn in range(1, _PASSES_OVER_FIRST_STYLE):
-        train += half_as_typed(phrases, turn)
-    return Job(train, dev, _SETTINGS, [f"{dataset} train" for dataset in TRAINING_SETS], command)
+def teacher_job(corpus: Corpus, command: str) -> Job:
+    styles = list(SENTENCES_OF_STYLE)
+    train = [each for style, count in SENTENCES_OF_STYLE.items() for each in corpus.one_pass(style, 0)[:count]]
+    return Job(train, corpus.dev(styles)[::2], _SETTINGS, sources_of(styles), command)
 
 
 class Teacher:
-    """Labels sentences with every reading that it finds possible, each with its probability."""
+    """Labels sentences, each in its style, with every reading that it finds possible, each with its probability."""
 
     def __init__(self, folder: Path, cache: Path, device: str = "cpu") -> None:
         self._bundle, self._cache, self._device = Bundle.open(folder), cache, hardware.device_named(device)
@@ -61,7 +61,7 @@ class Teacher:
     def label(self, sentences: Sequence[Example]) -> list[Example]:
         labelled = []
         for start in range(0, len(sentences), SENTENCES_PER_FILE):
-            part = [replace(each, triplets=(), style=STYLES[0]) for each in sentences[start:][:SENTENCES_PER_FILE]]
+            part = [replace(each, triplets=()) for each in sentences[start:][:SENTENCES_PER_FILE]]
             identity = ascii((self._bundle.manifest.checksums, part))
             file = self._cache / f"{hashlib.sha256(identity.encode()).hexdigest()[:16]}.jsonl"
             if not file.exists():

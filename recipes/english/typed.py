@@ -7,8 +7,8 @@ from itertools import accumulate
 from random import Random
 
 from opinex.text.segments import words_of, words_under
-from opinex.training.bundled.corpus import moved
 from opinex.types import Example, Span
+from recipes.english.sentences import moved
 
 # What the sets' tokenisers cut off the word before: "do n't", "don 't", "well -made", "good ."
 _JOINED_TO_PREVIOUS = re.compile(r"n't|['./-]\w+|[.,!?;:%)]+", re.IGNORECASE)

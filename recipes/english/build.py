@@ -1,0 +1,60 @@
+"""Builds the bundled English model from public data. Run it again after a kill and it goes on."""
+
+import io
+import subprocess
+import tarfile
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from opinex.bundle import Bundle
+from opinex.cli import flags
+from opinex.cli.terminal import log_to_stderr
+from opinex.training.job import Job
+from opinex.training.trainer import run_job
+from recipes.english import student
+from recipes.english.corpus import Corpus
+from recipes.english.teacher import teacher_job
+
+COMMAND = "python -m recipes.english.build"
+# The student starts from en-reviews-2, which this commit holds together with its own recipe.
+_START_COMMIT, _START_PATH = "71c2601", "src/opinex/model"
+
+
+def earlier_model(folder: Path) -> Bundle:
+    if not folder.exists():
+        archive = subprocess.check_output(["git", "archive", f"{_START_COMMIT}:{_START_PATH}"])
+        unfinished = folder.with_suffix(".partial")
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(unfinished, filter="data")
+        unfinished.rename(folder)
+    return Bundle.open(folder)
+
+
+def main(
+    data: Annotated[Path, typer.Option(help="Where `opinex data download all` put the sets.")] = Path("data"),
+    work: Annotated[Path, typer.Option(help="For the teacher, its labels and the students.")] = Path("models"),
+    only: Annotated[Literal["teacher", "first-student"] | None, typer.Option(help="Run one stage alone.")] = None,
+    device: flags.Device = None,
+    threads: flags.Threads = None,
+) -> None:
+    log_to_stderr()
+    corpus, machine = Corpus(data), {"device": device or "cpu", "threads": threads}
+    work.mkdir(parents=True, exist_ok=True)
+
+    def trained(job: Job, name: str) -> Bundle:
+        corpus.held_out.check(job.train)
+        if not (work / name).exists():
+            run_job(replace(job, settings={**job.settings, **machine}), work / name, resume=True)
+        return Bundle.open(work / name)
+
+    if only != "first-student":
+        trained(teacher_job(corpus, COMMAND), "teacher")
+    if only != "teacher":
+        trained(student.first_job(corpus, earlier_model(work / "start"), COMMAND), "first-student")
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,42 @@
+"""The two stages of the student, which is the model that ships."""
+
+from collections.abc import Mapping
+
+from opinex.bundle import Bundle
+from opinex.training.job import Job
+from opinex.types import Example
+from recipes.english.corpus import STYLES, Corpus, sources_of
+
+_SETTINGS = {
+    "styles": STYLES,
+    "precision": "fastest",
+    "epochs": 1,
+    "batch_size": 48,
+    "batches_sorted_together": 256,
+    "encoder_rate": 1.8e-4,
+    "head_rate": 6e-4,
+    "warmup": 0.04,
+    "dropout": 0.05,
+    "soft_labels": True,
+    "quantise": True,
+}
+_FIRST_PASSES = {"finding": 2.0, "phrase": 1.0, "word": 0.5, "term": 0.4}
+
+
+def passes_over(corpus: Corpus, passes: Mapping[str, float], first_turn: int) -> list[Example]:
+    """Each style's labelled sentences so many times; a fraction is a sample."""
+    sentences = []
+    for style, count in passes.items():
+        whole, fraction = divmod(count, 1)
+        for turn, share in enumerate([1.0] * int(whole) + [fraction], first_turn):
+            one = corpus.one_pass(style, turn) if share else []
+            sentences += one[: round(share * len(one))]
+    return sentences
+
+
+def first_job(corpus: Corpus, start: Bundle, command: str) -> Job:
+    """From the earlier bundled model, on the labelled sentences alone."""
+    train = passes_over(corpus, _FIRST_PASSES, first_turn=0)
+    return Job(
+        train, corpus.dev(STYLES[:2]), {**_SETTINGS, "name": "first-student"}, sources_of(STYLES), command, start
+    )
