@@ -9,10 +9,10 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from opinex.bundle import Bundle
 from opinex.cli.terminal import markdown_table
-from opinex.io.datasets import read_split
+from opinex.labels.datasets import read_split
 from opinex.runtime.predictor import Predictor
 from opinex.text.windows import windows_of
-from opinex.training.folders import read_network
+from opinex.training.export.model_folder import read_network
 from opinex.types import Example
 
 

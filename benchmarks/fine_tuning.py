@@ -15,10 +15,10 @@ from memory import peak_megabytes
 
 import opinex
 from opinex.cli.terminal import markdown_table
-from opinex.io.datasets import read_split
-from opinex.io.label_output import write_labels
+from opinex.labels.datasets import read_split
+from opinex.labels.selection import most_informative, uncertainty
+from opinex.labels.writing import write_labels
 from opinex.scoring.threshold import f1_at
-from opinex.suggestions import most_informative, uncertainty
 from opinex.types import Example
 
 DATASET = "memd/Hotel"

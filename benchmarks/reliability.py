@@ -9,7 +9,7 @@ import typer
 from jinja2 import Template
 
 from opinex.bundle import Bundle, model_folder
-from opinex.io.datasets import read_split
+from opinex.labels.datasets import read_split
 from opinex.runtime.predictor import Predictor
 from opinex.scoring.calibration import outcomes
 

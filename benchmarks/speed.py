@@ -18,7 +18,7 @@ from memory import wait_for_peak_megabytes
 
 from opinex.bundle import read_manifest
 from opinex.cli.terminal import markdown_table
-from opinex.io.datasets import read_split
+from opinex.labels.datasets import read_split
 from opinex.runtime.workers import usable_cores
 
 EXTRACT = [sys.executable, "-m", "opinex", "extract"]

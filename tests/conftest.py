@@ -91,12 +91,12 @@ def trained(tiny_bert, tmp_path_factory):
 @pytest.fixture(scope="session")
 def new_network(tiny_bert):
     from opinex.schemes import SCHEMES
-    from opinex.training.encoders import load_encoder
-    from opinex.training.networks import NETWORKS
+    from opinex.training.networks import network_for
+    from opinex.training.networks.encoders import load_encoder
 
     def build(arch, encoder=tiny_bert, **options):
         model, pieces = load_encoder(encoder)
-        return NETWORKS[arch](model, SCHEMES[arch](SCHEMES[arch].options_type(**options), pieces)).eval()
+        return network_for(model, SCHEMES[arch](SCHEMES[arch].options_type(**options), pieces)).eval()
 
     return build
 

@@ -16,12 +16,20 @@ import httpx
 import pytest
 
 from opinex.cli import main
-from opinex.io.public_formats import indexed_line
+from opinex.labels.public_formats import indexed_line
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
-DATA = SHARED / "data"
-needs_shared = pytest.mark.skipif(not DATA.is_dir(), reason="the public data is not in ../shared beside the checkout")
+# Where `opinex data download` puts the public sets, unless they lie beside the checkout.
+DATA = SHARED / "data" if (SHARED / "data").is_dir() else ROOT / "data"
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="it reads ../shared, which is not beside the checkout")
+
+
+def needs_data(*names):
+    """Skips a test unless these public sets or files are there."""
+    missing = [name for name in names if not (DATA / name).exists()]
+    return pytest.mark.skipif(bool(missing), reason=f"it needs {missing} from `opinex data download`")
+
 
 V2_LINES = [
     "The soup was great but the waiter was rude .####[([1], [3], 'POS'), ([6], [8], 'NEG')]",

@@ -5,15 +5,15 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from support import DATA, EXAMPLES, needs_shared, opinex
+from support import DATA, EXAMPLES, needs_data, opinex
 
 from opinex.bundle import Bundle
-from opinex.io.datasets import read_split
-from opinex.io.public_formats import indexed_line
+from opinex.labels.datasets import read_split
+from opinex.labels.public_formats import indexed_line
 from opinex.schemes import com_mrc_contexts as contexts
 from opinex.schemes.com_mrc import ComMrc, ComMrcOptions
-from opinex.training.attention import attention_figure
-from opinex.training.batches import training_windows
+from opinex.training.loop.batches import training_windows
+from opinex.training.networks.com_mrc_attention import attention_figure
 from opinex.types import Example
 
 RANDOM = np.random.default_rng(0)
@@ -24,7 +24,7 @@ def prepared(tokenizer, examples, **options):
     return scheme, training_windows(examples, scheme).windows
 
 
-@needs_shared
+@needs_data("aste-v2")
 @pytest.mark.parametrize(
     ("augmentation", "counts"),
     [("exponential", [5258, 3022, 2044, 2746]), ("linear", [4102, 2562, 1724, 2396]), ("none", [1266, 906, 605, 857])],

@@ -15,10 +15,10 @@ from opinex.runtime.predictor import Predictor
 from opinex.runtime.sessions import Sessions
 from opinex.schemes import SCHEMES
 from opinex.schemes.sbn import DIRECTIONS
-from opinex.training.batches import training_windows
-from opinex.training.folders import read_network, write_folder
+from opinex.training.export.model_folder import read_network, write_folder
+from opinex.training.loop.batches import training_windows
+from opinex.training.loop.validation import predict_in_torch
 from opinex.training.settings import TrainerSettings
-from opinex.training.validation import predict_in_torch
 from opinex.types import Example
 
 SURE = 20.0

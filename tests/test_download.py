@@ -4,9 +4,9 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from support import DATA, V2_LINES, needs_shared, opinex
+from support import DATA, V2_LINES, needs_data, opinex
 
-from opinex.io import datasets
+from opinex.labels import datasets
 
 CONTENT = V2_LINES[0].encode()
 SOURCE = datasets.Source(
@@ -53,7 +53,7 @@ def test_a_missing_file_and_an_unknown_set_are_named(served):
     assert "Choose all, toy" in download("other").error
 
 
-@needs_shared
+@needs_data(*(source.file for source in datasets.all_sources()))
 def test_the_pinned_hashes_are_those_of_the_public_files():
     for source in datasets.all_sources():
         assert hashlib.sha256((DATA / source.file).read_bytes()).hexdigest() == source.sha256

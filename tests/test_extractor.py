@@ -35,7 +35,9 @@ any_text = st.lists(
 
 
 def test_the_public_names():
-    assert opinex.__all__ == ["Extractor", "OpinexError", "Result", "Span", "Triplet", "load"]
+    classes = {"Evaluation", "Extractor", "OpinexError", "Record", "Report", "Result", "Span", "Tally", "Triplet"}
+    jobs = {"evaluate", "extract_file", "extract_records", "load", "make_report", "suggest_labels"}
+    assert set(opinex.__all__) == {*classes, *jobs, "__version__"} <= set(dir(opinex))
 
 
 @pytest.mark.parametrize(
@@ -135,8 +137,8 @@ def edit_manifest(folder, **changes):
         (lambda folder: edit_manifest(folder, checksums={"../other": 1}), "damaged: manifest.json cannot be read"),
         (lambda folder: edit_manifest(folder, options={"head_size": "x"}), "damaged: the options"),
         (
-            lambda folder: edit_manifest(folder, format_version=2, options=[]),
-            "has model format 2, and this opinex reads up to 1",
+            lambda folder: edit_manifest(folder, format_version=3, options=[]),
+            "has model format 3, and this opinex reads up to 2",
         ),
         (lambda folder: edit_manifest(folder, arch="later"), "Upgrade opinex"),
     ],

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import found, opinex, written
 
-from opinex.io.labelled import check_labelled, read_labelled
+from opinex.labels.reading import check_labelled, read_labelled
 from opinex.text.search import find_term
 
 HEADER = ["Text", "ASPECT", "opinion", "Sentiment "]

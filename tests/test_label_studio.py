@@ -4,7 +4,7 @@ import pytest
 from label_studio_sdk.label_interface import LabelInterface
 from support import found, opinex, result_record, saved_results, written
 
-from opinex.io.labelled import read_labelled
+from opinex.labels.reading import read_labelled
 
 RECORD = result_record(
     "😍 Great soup and wine. Too dear.",

@@ -2,10 +2,10 @@ import json
 import re
 
 import pytest
-from support import DATA, V2_LINES, found, needs_shared, opinex, written
+from support import DATA, V2_LINES, found, needs_data, opinex, written
 
 from opinex.errors import OpinexError
-from opinex.io.labelled import read_labelled
+from opinex.labels.reading import read_labelled
 
 WORDS = ["Fine", "pad", "thai", "but", "rude", "staff"]
 TEXT = " ".join(WORDS)
@@ -96,7 +96,7 @@ def test_stats_count_what_the_papers_count(labels):
     assert list(counts.values()) == [5, 7, 3, 2, 2, 6, 1, 2, 4, 0, 1]
 
 
-@needs_shared
+@needs_data("aste-v2", "aste-d1")
 def test_stats_give_both_papers_tables():
     tables = opinex("reproduce", "com-mrc-datasets", "sbn-datasets", "--data", DATA).out
     cells = re.findall(r"(\d+) \((\d+)\)", tables)

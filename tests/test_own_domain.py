@@ -4,10 +4,10 @@ import shlex
 from support import ROOT, V2_LINES, examples_in, opinex, set_flags, written
 
 from opinex.bundle import BUNDLED, Bundle
-from opinex.io.labelled import read_labelled
-from opinex.io.public_formats import indexed_line
-from opinex.scoring.mistakes import mistakes
-from opinex.suggestions import most_informative, sentence_pool
+from opinex.evaluation.mistakes import mistakes
+from opinex.labels.public_formats import indexed_line
+from opinex.labels.reading import read_labelled
+from opinex.labels.selection import most_informative, sentence_pool
 from opinex.training.job import Job
 
 
@@ -21,7 +21,8 @@ def test_the_tutorial_runs(beside_examples, tmp_path):
             assert outcome.code == 0, outcome.err
             printed += outcome.out
     # The labels are the model's own guesses, which it cannot better.
-    assert "Before tuning it was 100.00. Tuning did not help" in printed
+    assert "Before tuning it was 100.00. Dev has only" in printed
+    assert "did not help" not in printed
     assert ",pillows,wonderfully soft,positive," in (tmp_path / "triplets.csv").read_text(encoding="utf-8")
     assert all((tmp_path / name).stat().st_size for name in ("errors.html", "tasks.json", "tasks.xml"))
 

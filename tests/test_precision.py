@@ -3,7 +3,7 @@ import torch
 from torch import nn
 
 from opinex import OpinexError
-from opinex.training import hardware
+from opinex.training.loop import hardware
 from opinex.training.networks.int8 import int8_products
 
 CPU = torch.device("cpu")

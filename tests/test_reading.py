@@ -15,8 +15,8 @@ from pyarrow import parquet
 from support import DATA, needs_shared, opinex, written
 
 from opinex import OpinexError
-from opinex.io.reviews import reviews_of
-from opinex.io.tables import Reading, open_table
+from opinex.files.reviews import reviews_of
+from opinex.files.tables import Reading, open_table
 
 TEXTS = [
     "Boils fast, and the handle is nice.",
@@ -207,7 +207,7 @@ def test_pros_and_cons_are_ambiguous_until_both_are_named(tmp_path):
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
 def test_another_encoding_is_named_and_then_read(encoding, tmp_path):
     path = written(tmp_path / "a.csv", delimited().encode(encoding))
-    with pytest.raises(OpinexError, match=r"a\.csv, line \d: this is not UTF-8 text.*--encoding"):
+    with pytest.raises(OpinexError, match=r"a\.csv, line \d: this is not UTF-8 text.*`encoding="):
         read(path)
     assert [review.text for review in read(path, encoding=encoding)] == TEXTS
 
@@ -215,7 +215,7 @@ def test_another_encoding_is_named_and_then_read(encoding, tmp_path):
 def test_a_sheet_is_chosen_by_its_header_name_or_number(tmp_path):
     one = written(tmp_path / "one.xlsx", workbook(Notes=[["Read me first."], ["Then this."]], Data=GRID))
     two = written(tmp_path / "two.xlsx", workbook(Old=GRID[:2], Data=GRID))
-    with pytest.raises(OpinexError, match=r"could be meant: 'Old', 'Data'. Name one with --sheet"):
+    with pytest.raises(OpinexError, match=r"could be meant: 'Old', 'Data'. Name one with `sheet=`"):
         read(two)
     assert [review.text for review in read(one)] == TEXTS
     assert read(two, sheet="2") == read(two, sheet="data") == read(one)

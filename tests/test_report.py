@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import opinex, result_record, saved_results, written
 
 from opinex import OpinexError
-from opinex.io.spreadsheet_text import as_spreadsheet_text, from_spreadsheet_text
+from opinex.files.spreadsheet_text import as_spreadsheet_text, from_spreadsheet_text
 from opinex.report import examples
 from opinex.report.cell_values import read_dates, read_rating
 from opinex.report.phrases import opinion_start
@@ -167,7 +167,7 @@ def test_the_column_decides_between_day_and_month_or_the_user_does():
     assert read_dates(["03/04/2024", "04/13/2024", "2024-05-06"], "d", None)["03/04/2024"].month == 3
     assert [day.month for day in read_dates(["03/04/2024", "2024-05-06"], "d", "dmy").values()] == [4, 5]
     assert read_dates(["2 days ago", "5", "", "1970-01-01"], "d", None) == {}
-    with pytest.raises(OpinexError, match="--date-order"):
+    with pytest.raises(OpinexError, match="`date_order="):
         read_dates(["03/04/2024"], "d", None)
     with pytest.raises(OpinexError, match="has both"):
         read_dates(["13/04/2024", "04/13/2024"], "d", None)

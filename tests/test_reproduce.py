@@ -3,11 +3,11 @@ import re
 
 import pytest
 from scipy.stats import ttest_1samp
-from support import DATA, ROOT, V2_LINES, needs_shared, opinex, written
+from support import DATA, ROOT, V2_LINES, needs_data, opinex, written
 
+from opinex.evaluation.run_records import read_run_record
 from opinex.experiments import catalogue
-from opinex.io.datasets import read_split
-from opinex.io.run_records import read_run_record
+from opinex.labels.datasets import read_split
 from opinex.scoring.scorer import score
 from opinex.training.settings import Settings
 
@@ -124,7 +124,7 @@ def test_the_tables_in_the_docs_are_those_of_the_run_records():
         assert table in opinex(*command.split(), "--runs", RUNS).out
 
 
-@needs_shared
+@needs_data("aste-v2", "aste-d1")
 def test_each_recorded_score_follows_from_its_predictions():
     records = [read_run_record(path) for path in RUNS.glob("*.json")]
     assert records

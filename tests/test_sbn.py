@@ -5,10 +5,10 @@ import pytest
 import torch
 from support import EXAMPLES
 
-from opinex.io.public_formats import indexed_line
+from opinex.labels.public_formats import indexed_line
 from opinex.schemes.base import without_conflicts
 from opinex.schemes.sbn import Sbn, SbnOptions
-from opinex.training.batches import training_windows
+from opinex.training.loop.batches import training_windows
 from opinex.training.networks.pooling import range_max, range_mean
 from opinex.training.networks.separation import DISTANCES, separation_loss
 from opinex.types import Example, WordTriplet

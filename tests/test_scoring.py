@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import EXAMPLES, V2_LINES, opinex, written
 
-from opinex.io.public_formats import indexed_line
+from opinex.labels.public_formats import indexed_line
 from opinex.scoring.counts import Counts
 from opinex.scoring.scorer import score
 from opinex.scoring.significance import paired_bootstrap
@@ -31,6 +31,9 @@ def test_each_measure_counts_its_own_unit():
         "aspect": Counts(2, 3, 3),
         "opinion": Counts(3, 3, 3),
         "overlap": Counts(2, 4, 3),
+        "complaints": Counts(0, 1, 1),
+        "praise": Counts(2, 2, 2),
+        "requests": Counts(0, 0, 0),
     }
     triplet = measures["triplet"]
     assert (triplet.precision, triplet.recall, triplet.f1) == pytest.approx((25, 100 / 3, 200 / 7))

@@ -9,11 +9,11 @@ from support import EXAMPLES, OVERFITTING, V2_LINES, opinex, set_flags, start, w
 
 from opinex import load
 from opinex.schemes.base import Item
-from opinex.training.adversary import adversarial_loss
-from opinex.training.batches import training_windows
 from opinex.training.job import Job
+from opinex.training.loop.adversary import adversarial_loss
+from opinex.training.loop.batches import training_windows
+from opinex.training.loop.optimiser import Optimiser, rate_share
 from opinex.training.networks.dropout import QuickDropout
-from opinex.training.optimiser import Optimiser, rate_share
 from opinex.training.settings import TrainerSettings
 from opinex.training.trainer import run_job
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from random import Random
 
-from opinex.io.datasets import read_split
+from opinex.labels.datasets import read_split
 from opinex.types import Example
 from recipes.english import findings, public_texts
 from recipes.english.held_out import HeldOut, normalised, scored_texts

@@ -72,5 +72,5 @@ def typed_triplet(label: str, text: str) -> Triplet:
     """A label in the guide's notation, `aspect|opinion|sign`, placed as a label sheet's terms are."""
     aspect, opinion, sign = label.split("|")
     opinions = find_term(opinion, text).spans
-    spans = nearest_pair(find_term(aspect, text).spans, opinions) if aspect else (None, opinions[0])
-    return triplet_of_kind(*spans, KIND_OF_SIGN[sign])
+    named, said = nearest_pair(find_term(aspect, text).spans, opinions) if aspect else (None, opinions[0])
+    return triplet_of_kind(named, said, KIND_OF_SIGN[sign])

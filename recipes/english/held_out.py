@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from opinex.errors import OpinexError
-from opinex.io.datasets import all_sources, read_split
+from opinex.labels.datasets import all_sources, read_split
 from opinex.types import Example
 from recipes.english import findings, public_texts
 from recipes.english.sentences import single_sentences

@@ -12,13 +12,14 @@ from typing import Any
 import torch
 
 from opinex.bundle import Bundle
-from opinex.io.output import write_text
-from opinex.io.records import example_of_record, json_line, label_record
-from opinex.training import hardware
-from opinex.training.folders import read_network
+from opinex.files.output import write_text
+from opinex.labels.json_lines import example_of_record, label_record
+from opinex.results.records import json_line
+from opinex.training.export.model_folder import read_network
 from opinex.training.job import Job
+from opinex.training.loop import hardware
+from opinex.training.loop.validation import predict_in_torch
 from opinex.training.networks.base import Network
-from opinex.training.validation import predict_in_torch
 from opinex.types import Example
 from recipes.english.corpus import Corpus, sources_of
 

@@ -11,7 +11,7 @@ import msgspec
 from opinex.errors import OpinexError
 
 FORMAT_VERSION = 2
-BUNDLED = Path(__file__).parent / "model"
+BUNDLED = Path(__file__).parent / "models" / "en-reviews-2"
 MANIFEST = "manifest.json"
 TOKENIZER = "tokenizer.json"
 ENCODER_CONFIG = "encoder.json"
@@ -47,6 +47,10 @@ class Manifest(_Versioned, kw_only=True):
     training_data: list[str]
     dev_scores: dict[str, dict[str, float]]
     checksums: dict[_FileName, int]
+
+    def checksum(self) -> int:
+        """Stands for the whole model, since a manifest holds the checksums of the other files."""
+        return zlib.crc32(msgspec.json.encode(self))
 
     def cutoff(self, style: str | None) -> Cutoff:
         return self.by_style.get(style or "", Cutoff(self.threshold, self.calibration))

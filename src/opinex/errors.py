@@ -13,11 +13,14 @@ _MODULES_OF_EXTRA = {
 
 
 class OpinexError(Exception):
-    """Bad input. The message names the place and the fix."""
+    """Input that opinex cannot use. The message names the place and the fix.
+
+    Where the fix is an argument, the message writes it like `column=`, and the command shows its flag there.
+    """
 
 
 @contextmanager
-def needing(extra: str, feature: str) -> Iterator[None]:
+def requires_extra(extra: str, feature: str) -> Iterator[None]:
     """Goes round the imports of a feature that the base install lacks."""
     try:
         yield

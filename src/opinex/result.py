@@ -12,11 +12,16 @@ _STYLES = {
     "positive": "color:#1c2430;background:#dcebfa;border-bottom:2px solid #1f62ad;",
     "neutral": "color:#1c2430;background:#eceef1;border-bottom:2px solid #566070;",
     "negative": "color:#1c2430;background:#fde5d0;border-bottom:2px solid #b34a00;",
+    "request": "color:#1c2430;background:#ece2f7;border-bottom:2px solid #6b3fa0;",
 }
 
 
 class Result(list[Triplet]):
-    """A list of triplets that also holds their `text`."""
+    """The triplets of one text, as a list. In a notebook it shows itself as the marked text and a table.
+
+    Attributes:
+        text: The text that the triplets were found in.
+    """
 
     def __init__(self, triplets: Iterable[Triplet] = (), text: str = "") -> None:
         super().__init__(triplets)
@@ -28,7 +33,7 @@ class Result(list[Triplet]):
             for piece, classes in marked_pieces(self.text, self, 0, len(self.text))
         )
         rows = "".join(
-            _row("td", t.aspect.text if t.aspect else "(implicit)", t.opinion.text, t.sentiment, f"{t.confidence:.2f}")
+            _row("td", t.aspect.text if t.aspect else "(implicit)", t.opinion.text, t.kind, f"{t.confidence:.2f}")
             for t in self
         )
         heading = _row("th", "aspect", "opinion", "sentiment", "confidence")

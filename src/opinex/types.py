@@ -1,9 +1,12 @@
 """The values that pass between all parts of opinex."""
 
 from dataclasses import dataclass
+from os import PathLike
 from typing import Any, Literal, NamedTuple
 
 MAX_TEXT_CHARACTERS = 2_000_000
+
+File = str | PathLike[str]
 
 Sentiment = Literal["positive", "neutral", "negative"]
 SENTIMENTS: tuple[Sentiment, ...] = ("positive", "neutral", "negative")

@@ -12,9 +12,9 @@ from opinex.training import TrainingSettings, train
 
 STORED = Path(__file__).parent / "stored"
 RESULTS = [f"results.{suffix}" for suffix in ("jsonl", "jsonl.gz", "csv", "tsv", "xlsx", "parquet")]
-# Each file, and the records that hold its texts and triplets. Release 1 read gzipped results only in `report`.
+# Each file, and the records that hold its texts and triplets.
 LABELS = {
-    **{name: "results.jsonl" for name in RESULTS if not name.endswith(".gz")},
+    **dict.fromkeys(RESULTS, "results.jsonl"),
     **dict.fromkeys(("sheet.xlsx", "sheet.csv", "label-studio-export.json"), "expected/suggested.jsonl"),
     "labels.jsonl": "labels.jsonl",
     "styled-labels.jsonl": "styled-labels.jsonl",

@@ -6,9 +6,11 @@ from typing import Annotated
 
 import typer
 
+from opinex.bundle import BUNDLED, read_manifest
 from opinex.cli import attention, data, evaluate, extract, report, reproduce, serve, suggest, train
 from opinex.cli.terminal import log_to_stderr, say
 from opinex.errors import OpinexError
+from opinex.version import __version__
 
 # What a shell reports for a program that a closed pipe has ended.
 _CLOSED_PIPE = 141
@@ -33,11 +35,7 @@ app.add_typer(data.app, name="data")
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        from opinex.bundle import BUNDLED, read_manifest
-
-        print(f"opinex {version('opinex')}, model {read_manifest(BUNDLED).name}")
+        print(f"opinex {__version__}, model {read_manifest(BUNDLED).name}")
         raise typer.Exit
 
 

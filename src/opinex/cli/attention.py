@@ -3,10 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from opinex.bundle import Bundle, model_folder
-from opinex.cli.terminal import printable, say
-from opinex.errors import OpinexError, needing
-from opinex.io.output import check_output, write_text
+from opinex.cli.terminal import say
 
 
 def attention(
@@ -17,14 +14,7 @@ def attention(
     head: Annotated[int | None, Option(min=1, help="Counted from 1.  [default: the mean of all]")] = None,
 ) -> None:
     """Draw a COM-MRC model's attention with and without the other aspects masked."""
-    if output.suffix.lower() != ".svg":
-        raise OpinexError(f"The picture is an SVG file, and {output} is not named as one. End the name in .svg.")
-    check_output(output)
-    bundle = Bundle.open(model_folder(model))
-    with needing("train", "opinex attention"):
-        from opinex.templating import environment
-        from opinex.training.attention import attention_figure
+    from opinex.experiments import draw_attention
 
-    figure = attention_figure(bundle, printable(text), layer, head)
-    write_text(output, [environment("opinex.experiments").get_template("attention.svg").render(figure=figure)])
+    draw_attention(model, text, output, layer=layer, head=head)
     say(f"Wrote {output}.")

@@ -1,29 +1,19 @@
 import json
-import re
 import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from opinex.bundle import Bundle, model_folder
+from opinex import labels
 from opinex.cli import flags
-from opinex.cli.terminal import counted, markdown_table, printable, say
+from opinex.cli.terminal import markdown_table
 from opinex.errors import OpinexError
-from opinex.io import datasets
-from opinex.io.label_output import check_label_name, write_labels
-from opinex.io.label_problems import Problem
-from opinex.io.labelled import check_labelled, read_labelled
-from opinex.io.output import check_output
-from opinex.io.records import json_line, label_record
-from opinex.schemes import scheme_of
-from opinex.scoring.dataset_stats import dataset_stats
-from opinex.training.batches import windows_with_gold
-from opinex.types import Triplet
+from opinex.labels.datasets import ORIGIN
+from opinex.results.records import json_line
+from opinex.text.messages import counted, printable
 
 app = Typer(no_args_is_help=True, help="Check, count, convert and download labelled data.")
-
-_LABELLED_SUFFIXES = (".txt", ".json", ".jsonl", ".csv", ".tsv", ".xlsx")
 
 
 @app.command(no_args_is_help=True)
@@ -32,7 +22,7 @@ def stats(
     as_json: Annotated[bool, Option("--json", help="Print the counts as JSON, by file.")] = False,
 ) -> None:
     """Count sentences, triplets and their kinds, as the papers' dataset tables do."""
-    counts = {str(file): dataset_stats(read_labelled(file)) for path in paths for file in _files_in(path)}
+    counts = labels.count_labels(paths)
     if as_json:
         print(json.dumps(counts, indent=2))
         return
@@ -49,13 +39,6 @@ def stats(
     print("\nMulti-aspect: {:.1f} % of texts, holding {:.1f} % of triplets.".format(*shares))
 
 
-def _files_in(path: Path) -> list[Path]:
-    files = sorted(each for each in path.rglob("*") if each.suffix in _LABELLED_SUFFIXES) if path.is_dir() else [path]
-    if not files:
-        raise OpinexError(f"{path} holds no file that ends in {', '.join(_LABELLED_SUFFIXES)}. Name the files.")
-    return files
-
-
 @app.command(no_args_is_help=True)
 def convert(
     file: Annotated[Path, Argument(help="A labelled file, in any known format.")],
@@ -69,20 +52,10 @@ def convert(
     ] = None,
 ) -> None:
     """Write labels, or extract's results, as JSON Lines, a spreadsheet or Label Studio tasks."""
-    check_output(output, file)
     if output:
-        check_label_name(output)
-    examples = read_labelled(file)
-    if output:
-        announce_labels(output, len(examples), write_labels(output, examples, range(1, len(examples) + 1), file.name))
+        labels.convert_labels(file, output)
     else:
-        sys.stdout.writelines(json_line(label_record(example)) for example in examples)
-
-
-def announce_labels(output: Path, texts: int, configuration: Path | None) -> None:
-    say(f"Wrote {counted(texts, 'text')} to {output}.")
-    if configuration:
-        say(f"In Label Studio, paste {configuration} as the labelling interface, and import {output}.")
+        sys.stdout.writelines(map(json_line, labels.read_labels(file)))
 
 
 @app.command(no_args_is_help=True)
@@ -91,26 +64,17 @@ def check(
     model: flags.Model = None,
 ) -> None:
     """List every problem in labelled files, and the triplets that the model could not learn."""
-    scheme = scheme_of(Bundle.open(model_folder(model)))
     errors = 0
     for file in files:
-        labels = check_labelled(file)
-        problems = labels.problems + [
-            Problem(labels.places[example.text, triplet], _unlearnable(triplet), is_warning=True)
-            for example in labels.examples
-            for triplet in windows_with_gold(example, scheme)[1]
-        ]
-        for problem in sorted(problems, key=lambda each: list(map(int, re.findall(r"\d+", each.place)))):
-            print(
-                printable(f"{file}, {problem.place}: {'warning' if problem.is_warning else 'error'}: {problem.message}")
-            )
-        own_errors = sum(not problem.is_warning for problem in problems)
-        triplets = sum(len(example.triplets) for example in labels.examples)
+        checked = labels.check_labels(file, model=model)
+        for place, message, is_warning in checked.problems:
+            print(printable(f"{file}, {place}: {'warning' if is_warning else 'error'}: {message}"))
+        own_errors = sum(not problem.is_warning for problem in checked.problems)
         counts = [
-            (len(labels.examples), "text"),
-            (triplets, "triplet"),
+            (checked.texts, "text"),
+            (checked.triplets, "triplet"),
             (own_errors, "error"),
-            (len(problems) - own_errors, "warning"),
+            (len(checked.problems) - own_errors, "warning"),
         ]
         print(printable(f"{file}: {', '.join(counted(*each) for each in counts)}."))
         errors += own_errors
@@ -118,25 +82,15 @@ def check(
         raise OpinexError(f"Correct the {counted(errors, 'error')} above before you train.")
 
 
-def _unlearnable(triplet: Triplet) -> str:
-    return (
-        f"the model cannot learn the triplet with {triplet.opinion.text[:80]!r}, most likely because a span is too "
-        "long or the two are in different sentences. Shorten the span, or leave the aspect empty."
-    )
-
-
 @app.command(no_args_is_help=True)
 def download(
     names: Annotated[
         list[str],
-        Argument(
-            metavar="SET...", help="aste-v2, aste-d1, asote, dmaste, memd, unlabelled, all, or a part: memd/Hotel."
-        ),
+        Argument(metavar="SET...", help="A set such as aste-v2 or dmaste, a part such as memd/Hotel, or all."),
     ],
     output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="Where the sets go.")] = Path("data"),
-    mirror: Annotated[str, Option(metavar="URL", help="A server with GitHub's raw paths.")] = datasets.ORIGIN,
+    mirror: Annotated[str, Option(metavar="URL", help="A server with GitHub's raw paths.")] = ORIGIN,
 ) -> None:
     """Fetch public sets at their pinned commits, and check their hashes."""
-    sources = [source for name in names for source in datasets.sources_of(name)]
-    for path in datasets.download(sources, output, mirror):
-        print(printable(str(path)), flush=True)
+    for path in labels.download_data(names, output, mirror=mirror):
+        print(printable(str(path)))

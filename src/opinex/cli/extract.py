@@ -1,24 +1,20 @@
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from itertools import chain
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 from typer.core import TyperCommand
 
-from opinex.bundle import MANIFEST, checksum, model_folder
 from opinex.cli import flags
-from opinex.cli.results import Tally, records_of
-from opinex.cli.terminal import printable, with_progress
+from opinex.cli.terminal import announce, each_message_once, end_with_problems, shown_progress
 from opinex.errors import OpinexError
-from opinex.extractor import Extractor
-from opinex.io.lines import DEFAULT_ENCODING, STDIN, is_regular_file
-from opinex.io.output import check_output, is_stream, write_text
-from opinex.io.records import json_line
-from opinex.io.reviews import Review, Reviews, reviews_of
-from opinex.io.tables import Reading, open_table
+from opinex.files.lines import STDIN
+from opinex.results.api import extract_file, extract_records
+from opinex.results.records import Record, record_line
+from opinex.results.tally import Tally, counting
+from opinex.text.messages import printable
 
 _WIDTHS = (6, 22, 34, 10)
 
@@ -64,84 +60,51 @@ def extract(
         raise OpinexError('There is nothing to read. Give a file, or try --text "The battery dies fast."')
     if resume and not output:
         raise OpinexError("--resume goes on with an output file. Add the -o of the run that was cut off.")
-    reading = Reading(columns or (), encoding or DEFAULT_ENCODING, sheet, text_format)
-    extractor = Extractor(model, threads=threads if ray is None else 1, min_confidence=min_confidence, style=style)
-    manifest = model_folder(model) / MANIFEST
-    settings = {"model": checksum(manifest), "style": style, "min_confidence": min_confidence}
-    if ray is None:
-        check_output(output, file, manifest)
-        with _opened(file or STDIN, text, reading) as source:
-            tally = _extract_here(source, extractor, file, output, settings, resume=resume)
-    elif file and output:
-        from opinex.cli.extract_on_ray import extract_on_ray
+    source = text or file or STDIN
+    options: dict[str, Any] = {
+        "column": None if text else columns,
+        "encoding": encoding,
+        "sheet": sheet,
+        "format": text_format,
+        "model": model,
+        "style": style,
+        "min_confidence": min_confidence,
+    }
+    if ray is not None:
+        if not (file and output):
+            raise OpinexError("--ray needs a file or folder to read, and -o with a folder to write.")
+        from opinex.integrations.ray_files import extract_files
 
-        tally = extract_on_ray(
-            file, output, reading, extractor, settings, address=ray or None, workers=threads, resume=resume
-        )
+        with each_message_once(), shown_progress() as progress:
+            tally = extract_files(
+                file, output, address=ray or None, workers=threads, resume=resume, progress=progress, **options
+            )
+    elif output:
+        with shown_progress() as progress:
+            tally = extract_file(source, output, threads=threads, resume=resume, progress=progress, **options)
     else:
-        raise OpinexError("--ray needs a file or folder to read, and -o with a folder to write.")
+        # A table on the terminal shows by itself how far the run is.
+        tally, as_table = Tally(), sys.stdout.isatty()
+        with nullcontext() if as_table else shown_progress() as shown:
+            records = counting(extract_records(source, threads=threads, progress=shown, **options), tally)
+            for line in _table_lines(records) if as_table else map(record_line, records):
+                print(line, end="", flush=True)
     if not text:
-        tally.announce()
-    tally.raise_problems()
+        announce(tally)
+    end_with_problems(tally)
 
 
-def _extract_here(
-    source: Reviews,
-    extractor: Extractor,
-    file: Path | None,
-    output: Path | None,
-    settings: dict[str, Any],
-    *,
-    resume: bool,
-) -> Tally:
-    tally = Tally()
-    if output and not is_stream(output):
-        from opinex.io.spool import open_spool
-
-        with open_spool(output, file, settings, resume=resume) as spool:
-            records = chain(spool.replay(source.rows), spool.adding(records_of(source.rows, extractor)))
-            for _ in with_progress(tally.counting(records), source.share_read):
-                pass
-            spool.publish(source)
-    else:
-        piped = not is_regular_file(file or STDIN)
-        _stream(tally.counting(records_of(source.rows, extractor, source_may_wait=piped)), source, output)
-    return tally
-
-
-@contextmanager
-def _opened(file: Path, texts: list[str] | None, reading: Reading) -> Iterator[Reviews]:
-    if texts:
-        yield Reviews(Review(row, text) for row, text in enumerate(texts, 1))
-    else:
-        with open_table(file, reading) as table:
-            yield reviews_of(table, reading.columns)
-
-
-def _stream(records: Iterable[dict[str, Any]], source: Reviews, output: Path | None) -> None:
-    if output:
-        write_text(output, map(json_line, records))
-        return
-    lines = _table_lines(records) if sys.stdout.isatty() else map(json_line, with_progress(records, source.share_read))
-    for line in lines:
-        print(line, end="", flush=True)
-
-
-def _table_lines(records: Iterable[dict[str, Any]]) -> Iterator[str]:
+def _table_lines(records: Iterable[Record]) -> Iterator[str]:
     def line(*cells: object) -> str:
         padded = (f"{printable(str(cell)):{width}}" for cell, width in zip(cells, (*_WIDTHS, 1), strict=False))
         return " ".join(padded).rstrip() + "\n"
 
-    yield line("row", "aspect", "opinion", "sentiment", "confidence")
-    for record in records:
-        for triplet in record["triplets"]:
-            aspect = triplet["aspect"]["text"] if triplet["aspect"] else "(implicit)"
-            yield line(
-                record["row"],
-                aspect,
-                triplet["opinion"]["text"],
-                triplet["sentiment"],
-                f"{triplet['confidence']:.2f}",
-            )
-        if not record["triplets"]:
-            yield line(record["row"], f"(error: {record['error']})" if "error" in record else "(no opinion found)")
+    for number, record in enumerate(records):
+        # Only now, so that a file which is refused prints no heading.
+        if not number:
+            yield line("row", "aspect", "opinion", "sentiment", "confidence")
+        for triplet in record.triplets:
+            aspect = triplet.aspect.text if triplet.aspect else "(implicit)"
+            yield line(record.row, aspect, triplet.opinion.text, triplet.kind, f"{triplet.confidence:.2f}")
+        if not record.triplets:
+            yield line(record.row, f"(error: {record.error})" if record.error else "(no opinion found)")

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from opinex.io.tables import TextFormat
+from opinex.files.tables import TextFormat
 from opinex.runtime.workers import MAX_THREADS
 
 Export = Annotated[
@@ -30,7 +30,7 @@ MinConfidence = Annotated[
     float | None,
     Option(min=0, max=1, help="Keep triplets from this confidence up.  [default: the model's own]"),
 ]
-Style = Annotated[str | None, Option(help="The labelling style: phrase, word or term for the bundled model.")]
+Style = Annotated[str | None, Option(help="The labelling style: finding, phrase, word or term for the bundled model.")]
 Device = Annotated[str | None, Option(help="The torch device, such as cuda.  [default: cpu]")]
 
 

@@ -5,8 +5,6 @@ from typer import Argument, Option
 
 from opinex.cli import flags
 from opinex.cli.terminal import markdown_table
-from opinex.errors import OpinexError, needing
-from opinex.io.output import check_output, write_text
 
 
 def reproduce(
@@ -33,31 +31,28 @@ def reproduce(
     threads: flags.Threads = None,
 ) -> None:
     """Run or resume the papers' experiments, and print our figures beside theirs."""
-    from opinex.experiments import catalogue, tables
+    from opinex import experiments
 
-    counts = catalogue.statistics()
-    plans = [
-        catalogue.plan_of(name, schedule).narrowed(encoder, datasets) for name in names or () if name not in counts
-    ]
-    if plot and (len(plans) != 1 or plot.suffix.lower() != ".svg"):
-        raise OpinexError("--plot draws one experiment that trains models. Name one, and end the file's name in .svg.")
-    check_output(plot)
+    tables = experiments.reproduce(
+        names or (),
+        schedule=schedule,
+        datasets=datasets,
+        seeds=seeds,
+        encoder=encoder,
+        show=show,
+        plot=plot,
+        data=data,
+        runs=runs,
+        models=models,
+        device=device,
+        threads=threads,
+    )
     if not names and not compare:
-        print(markdown_table(["experiment", "in the paper"], catalogue.titles().items()))
-    for name in (name for name in names or () if name in counts):
-        print(counts[name].title, markdown_table(*tables.statistics_table(counts[name], data)), sep="\n\n", end="\n\n")
-    for plan in plans:
-        if not show:
-            with needing("train", "opinex reproduce"):
-                from opinex.experiments.runner import Runner
-            Runner(data, runs, models, {"device": device or "cpu", "threads": threads}).run_plan(plan, seeds)
-        records = tables.Records(runs)
-        print(plan.title, markdown_table(*tables.result_table(plan, records)), sep="\n\n", end="\n\n")
-        if plot:
-            write_text(plot, [tables.result_plot(plan, records)])
+        print(markdown_table(["experiment", "in the paper"], experiments.list_experiments().items()))
+    for table in tables:
+        print(table.title, markdown_table(table.header, table.rows), sep="\n\n", end="\n\n")
     if compare:
-        with needing("train", "The t-test"):
-            test = tables.paired_t_test(tables.Records(runs), *compare)
+        test = experiments.compare_series(*compare, runs=runs)
         print(
             f"{compare[0]} minus {compare[1]}: {test.difference:+.2f} test F1 over {test.pairs} pairs of runs "
             f"(t = {test.t:.2f}, two-sided p = {test.p_value:.4f})"

@@ -3,12 +3,8 @@ from typing import Annotated
 
 from typer import Option
 
+from opinex import server
 from opinex.cli import flags
-from opinex.errors import OpinexError, needing
-from opinex.extractor import Extractor
-from opinex.runtime.workers import usable_cores
-
-_KEY_VARIABLE = "OPINEX_API_KEY"
 
 
 def serve(
@@ -21,14 +17,13 @@ def serve(
     threads: flags.Threads = None,
 ) -> None:
     """Answer POST /v1/extract over HTTP. With OPINEX_API_KEY set, requests need that key."""
-    key = os.environ.get(_KEY_VARIABLE)
-    if key is not None and not (key.strip() and key.strip().isascii() and key.strip().isprintable()):
-        raise OpinexError(f"{_KEY_VARIABLE} is empty or not plain ASCII. Set it to a key, or unset it to need none.")
-    with needing("serve", "opinex serve"):
-        from opinex.server.app import create_app
-        from opinex.server.listening import listen
-
-    extractor = Extractor(model, min_confidence=min_confidence, style=style)
-    # The sentence splitter loads on first use, which should not fall to a request.
-    extractor.extract("Ready.")
-    listen(create_app(extractor, threads or usable_cores(), max_requests, key and key.strip()), host, port)
+    server.serve(
+        host=host,
+        port=port,
+        max_requests=max_requests,
+        api_key=os.environ.get("OPINEX_API_KEY"),
+        model=model,
+        style=style,
+        min_confidence=min_confidence,
+        threads=threads,
+    )

@@ -4,27 +4,58 @@ import logging
 import re
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
 
-Item = TypeVar("Item")
+from opinex.errors import OpinexError
+from opinex.progress import Progress
+from opinex.results.tally import Tally
+from opinex.text.messages import counted, printable
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+log = logging.getLogger(__name__)
+
 _LOG_SECONDS = 10
-
-
-def printable(text: str) -> str:
-    """One line, with nothing that a terminal would obey."""
-    return _CONTROL.sub(lambda match: " " if match[0].isspace() else "\ufffd", text)
+_ARGUMENT = re.compile(r"`([a-z_]+)=(?:True|'([\w-]+)')?`")
+_IRREGULAR_FLAGS = {
+    "address": "--ray",
+    "api_key": "OPINEX_API_KEY",
+    "count": "-n",
+    "datasets": "--dataset",
+    "output": "-o",
+    "start_from": "--from",
+    "workers": "--threads",
+}
 
 
 def say(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+    """The library's messages name Python arguments, and here they name the flags."""
+
+    def flag(match: re.Match[str]) -> str:
+        name = _IRREGULAR_FLAGS.get(match[1], f"--{match[1].replace('_', '-')}")
+        return f"{name} {match[2]}" if match[2] else name
+
+    print(printable(_ARGUMENT.sub(flag, message)), file=sys.stderr)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def announce(tally: Tally) -> None:
+    rows, triplets = counted(tally.rows, "row"), counted(tally.triplets, "triplet")
+    say(f"Read {rows}; found {triplets} in {tally.with_triplets:,} of them.")
+
+
+def end_with_problems(tally: Tally) -> None:
+    """Warns of what the model could not read well, and fails if a row could not be read at all."""
+    if not tally.rows:
+        log.warning("The input holds no rows.")
+    if tally.not_english:
+        log.warning(
+            "%s plainly not in English (the first is row %d). The bundled model reads English only.",
+            counted(tally.not_english, "row"),
+            tally.first_not_english,
+        )
+    if tally.failed:
+        raise OpinexError(
+            f"{counted(tally.failed, 'row')} could not be read; all others were. The first is {tally.first_failure}."
+        )
 
 
 class _Stderr(logging.Handler):
@@ -66,25 +97,28 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> s
     return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
 
 
-def with_progress(rows: Iterable[Item], share_read: Callable[[], float] | None) -> Iterator[Item]:
+@contextmanager
+def shown_progress() -> Iterator[Progress]:
     """A bar on a terminal; in a log, a line now and then."""
-    if sys.stderr.isatty():
-        yield from _with_bar(rows, share_read)
+    if not sys.stderr.isatty():
+        yield _ProgressLines()
         return
-    due = time.monotonic() + _LOG_SECONDS
-    for count, row in enumerate(rows, 1):
-        yield row
-        if time.monotonic() > due:
-            due = time.monotonic() + _LOG_SECONDS
-            say(f"{counted(count, 'row')} so far" + (f", about {share_read():.0%} of the file." if share_read else "."))
+    from rich import console, progress
+
+    with progress.Progress(console=console.Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("0 rows", total=None)
+
+        def update(rows: int, share: float | None) -> None:
+            bar.update(task, description=counted(rows, "row"), total=None if share is None else 1, completed=share)
+
+        yield update
 
 
-def _with_bar(rows: Iterable[Item], share_read: Callable[[], float] | None) -> Iterator[Item]:
-    from rich.console import Console
-    from rich.progress import Progress
+class _ProgressLines:
+    def __init__(self) -> None:
+        self._due = time.monotonic() + _LOG_SECONDS
 
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
-        task = progress.add_task("0 rows", total=1 if share_read else None)
-        for count, row in enumerate(rows, 1):
-            yield row
-            progress.update(task, description=counted(count, "row"), completed=share_read() if share_read else 0)
+    def __call__(self, rows: int, share: float | None) -> None:
+        if time.monotonic() > self._due:
+            self._due = time.monotonic() + _LOG_SECONDS
+            say(f"{counted(rows, 'row')} so far" + ("." if share is None else f", about {share:.0%} of the file."))

@@ -1,15 +1,13 @@
-import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-import msgspec
 from typer import Argument, Option
 
+from opinex import training
 from opinex.cli import flags
-from opinex.cli.terminal import counted, printable
 from opinex.errors import OpinexError
-from opinex.io.lines import decoded_lines, open_bytes
-from opinex.training.api import TrainingResult, TrainingSettings, train_as
+from opinex.schemes import DEFAULT_ARCH, SCHEMES
+from opinex.text.messages import counted, printable
 from opinex.training.job import ENOUGH_DEV_TRIPLETS
 
 
@@ -20,12 +18,15 @@ def train(
         Path | None,
         Option(help="Labelled file that chooses the epoch and thresholds.  [default: a tenth is held out]"),
     ] = None,
-    arch: Annotated[str | None, Option(help="span-pair, com-mrc or sbn.  [default: span-pair]")] = None,
+    arch: Annotated[str | None, Option(help=f"One of {', '.join(SCHEMES)}.  [default: {DEFAULT_ARCH}]")] = None,
     encoder: Annotated[
         str | None, Option(help="A Hugging Face name or folder.  [default: intfloat/e5-small-v2]")
     ] = None,
     start: Annotated[
         str | None, Option("--from", metavar="default|DIR", help="Go on from this model's weights.")
+    ] = None,
+    style: Annotated[
+        str | None, Option(help="The labelling style that the labels are in.  [default: their own, or the model's]")
     ] = None,
     epochs: Annotated[int | None, Option(help="Passes over the data.")] = None,
     seed: Annotated[int | None, Option(help="[default: 1]")] = None,
@@ -38,34 +39,38 @@ def train(
     ] = None,
 ) -> None:
     """Train a model on labelled files."""
-    more = {**(_read_config(config) if config else {}), **dict(map(_assignment, assignments or ()))}
-    settings = TrainingSettings(arch=arch, encoder=encoder, epochs=epochs, seed=seed, device=device, more=more)
-    result = train_as(flags.command_line(), files, output, dev, start, settings, resume)
-    print(printable(f"Wrote {output}. {_verdict(result)}"))
+    more = dict(map(_assignment, assignments or ()))
+    settings = training.TrainingSettings(
+        arch=arch, encoder=encoder, epochs=epochs, seed=seed, device=device, more=more, config=config
+    )
+    result = training.train(
+        files,
+        output,
+        dev=dev,
+        start_from=start,
+        style=style,
+        settings=settings,
+        resume=resume,
+        command=flags.command_line(),
+    )
+    print(printable(f"Wrote {output}. {verdict(result)}"))
 
 
-def _verdict(result: TrainingResult) -> str:
-    verdict = f"Its triplet F1 on dev is {result.dev_f1:.2f}."
+def verdict(result: training.TrainingResult) -> str:
+    sentences = [f"Its triplet F1 on dev is {result.dev_f1:.2f}."]
     if result.start_f1 is not None:
-        verdict += f" Before tuning it was {result.start_f1:.2f}."
-        if result.dev_f1 <= result.start_f1:
-            verdict += " Tuning did not help: keep the model that you started from, or label more."
+        sentences.append(f"Before tuning it was {result.start_f1:.2f}.")
     if result.dev_triplets < ENOUGH_DEV_TRIPLETS:
-        verdict += f" Dev has only {counted(result.dev_triplets, 'triplet')}, so take this as a rough sign."
-    return verdict
+        sentences.append(f"Dev has only {counted(result.dev_triplets, 'triplet')}, so take this as a rough sign.")
+    elif result.helped is False:
+        sentences.append("Tuning did not help: keep the model that you started from, or label more.")
+    elif result.helped is None and result.start_f1 is not None:
+        sentences.append("That difference could be chance; more dev labels would tell.")
+    return " ".join(sentences)
 
 
-def _read_config(path: Path) -> dict[str, Any]:
-    with open_bytes(path) as file:
-        content = "".join(decoded_lines(file, str(path)))
-    try:
-        return msgspec.json.decode(content, type=dict) if content.lstrip().startswith("{") else tomllib.loads(content)
-    except (msgspec.DecodeError, tomllib.TOMLDecodeError) as error:
-        raise OpinexError(f"{path} cannot be read: {error}. Write one setting per line, like: epochs = 5") from None
-
-
-def _assignment(text: str) -> tuple[str, Any]:
+def _assignment(text: str) -> tuple[str, str]:
     key, equals, value = (part.strip() for part in text.partition("="))
     if not equals:
         raise OpinexError(f"--set {text} has no value. Write it like: --set batch_size=32")
-    return key, [style.strip() for style in value.split(",") if style.strip()] if key == "styles" else value
+    return key, value

@@ -115,7 +115,7 @@ class Plan:
         offered = self.experiment.datasets
         chosen = [each for each in offered for name in datasets or () if name.lower() in (each, each.split("/")[1])]
         if len(chosen) < len(datasets or ()):
-            raise OpinexError(f"{self.name} runs on {', '.join(offered)}. Give --dataset one of these.")
+            raise OpinexError(f"{self.name} runs on {', '.join(offered)}. Give `datasets=` one of these.")
         return replace(self, encoder=encoder or self.encoder, datasets=tuple(chosen) or self.datasets)
 
     def runs(self, seeds: list[int] | None = None) -> list[PlannedRun]:

@@ -10,9 +10,9 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from opinex.bundle import RUN_RECORD, Bundle
+from opinex.evaluation.run_records import word_indexed, write_run_record
 from opinex.experiments.catalogue import Plan, PlannedRun
-from opinex.io.datasets import read_split
-from opinex.io.run_records import word_indexed, write_run_record
+from opinex.labels.datasets import read_split
 from opinex.runtime.predictor import Predictor
 from opinex.scoring.scorer import score
 from opinex.training.job import Job

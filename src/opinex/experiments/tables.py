@@ -6,10 +6,10 @@ from statistics import mean, stdev
 from typing import NamedTuple
 
 from opinex.errors import OpinexError
+from opinex.evaluation.run_records import RunRecord, read_run_record
 from opinex.experiments.catalogue import Plan, Row, Series, Statistics
-from opinex.io.datasets import read_split
-from opinex.io.run_records import RunRecord, read_run_record
-from opinex.scoring.dataset_stats import dataset_stats
+from opinex.labels.datasets import read_split
+from opinex.labels.stats import dataset_stats
 from opinex.templating import environment
 
 _Table = tuple[list[str], list[list[str]]]
@@ -68,7 +68,7 @@ def result_plot(plan: Plan, records: Records) -> str:
     figures = {row.label: records.figures(plan, row) for row in plan.experiment.rows}
     bars = [(label, mean(map(mean, ours))) for label, ours in figures.items() if all(ours)]
     if not bars:
-        raise OpinexError(f"{plan.name} has no finished row to draw. Run it without --show first.")
+        raise OpinexError(f"{plan.name} has no finished row to draw. Run it without `show=True` first.")
     template = environment("opinex.experiments").get_template("bars.svg")
     return template.render(title=f"Test F1. {plan.title}", bars=bars)
 
@@ -105,7 +105,7 @@ def paired_t_test(records: Records, one: str, other: str) -> TTest:
     if len(set(differences)) < 2:
         raise OpinexError(
             f"A t-test needs pairs of runs that vary, and these series share {len(shared)} by data set and seed. "
-            "Run more seeds, or compare two runs with `opinex evaluate --predictions --against`."
+            "Run more seeds, or compare two runs with `evaluate`."
         )
     result = ttest_rel([first[key] for key in shared], [second[key] for key in shared])
     return TTest(len(shared), mean(differences), float(result.statistic), float(result.pvalue))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas
 
-from opinex.io.reviews import text_problem
+from opinex.files.reviews import text_problem
 
 
 def cell_texts(values: Iterable[object]) -> list[tuple[str, str | None]]:

@@ -15,10 +15,10 @@ from typing import Any, NamedTuple
 import pyarrow
 
 from opinex.errors import OpinexError
-from opinex.extractor import Extractor
-from opinex.io.reviews import Review, reviews_of
-from opinex.io.tables import Reading, open_table
-from opinex.types import Triplet
+from opinex.files.reviews import Review, reviews_of
+from opinex.files.tables import Reading, open_table
+from opinex.runtime.engine import Engine
+from opinex.types import Example, Triplet
 
 log = logging.getLogger(__name__)
 
@@ -30,11 +30,14 @@ _TEXTS_PER_BATCH = 8
 
 @contextmanager
 def connected(address: str | None) -> Iterator[None]:
-    """Without an address: RAY_ADDRESS, a cluster that this machine is in, or else a new one here."""
+    """Without an address: RAY_ADDRESS, a cluster that this machine is in, or else a new one here.
+
+    A connection that the program already has is used, and stays open.
+    """
     if address and address.startswith(("ray://", "http://", "https://")):
         raise OpinexError(
-            f"--ray {address}: Ray Data needs a machine of the cluster. Run this on one, or through "
-            "`ray job submit`, with --ray auto."
+            f"{address}: Ray Data needs a machine of the cluster. Run this on one, or through "
+            "`ray job submit`, with `address='auto'`."
         )
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     # Ray's core prints notices about Ray Data's own workings as errors. Real failures come as exceptions.
@@ -42,17 +45,20 @@ def connected(address: str | None) -> Iterator[None]:
     import ray.data
 
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
+    ours = not ray.is_initialized()
     try:
-        ray.init(address, include_dashboard=False, log_to_driver=False, logging_level=logging.ERROR)
+        if ours:
+            ray.init(address, include_dashboard=False, log_to_driver=False, logging_level=logging.ERROR)
     except (ConnectionError, ValueError, RuntimeError) as error:
-        raise OpinexError(f"--ray {address or ''}: no cluster answers ({error}). Check it with `ray status`.") from None
+        raise OpinexError(f"{address or 'Ray'}: no cluster answers ({error}). Check it with `ray status`.") from None
     try:
         yield
     except ray.exceptions.RayError as error:
         cause = str(error).strip().splitlines()[-1]
-        raise OpinexError(f"Ray failed: {cause} Mend that, then add --resume to keep the finished rows.") from None
+        raise OpinexError(f"Ray failed: {cause} Mend that, then add `resume=True` to keep the finished rows.") from None
     finally:
-        ray.shutdown()
+        if ours:
+            ray.shutdown()
 
 
 class _Answer(NamedTuple):
@@ -71,8 +77,8 @@ class Answers:
     Work starts at the first that is asked for, and starts again where a resumed run jumps over finished rows.
     """
 
-    def __init__(self, files: Sequence[Path], reading: Reading, extractor: Extractor, workers: int | None) -> None:
-        self._files, self._reading, self._extractor, self._workers = files, reading, extractor, workers
+    def __init__(self, files: Sequence[Path], reading: Reading, engine: Engine, workers: int | None) -> None:
+        self._files, self._reading, self._engine, self._workers = files, reading, engine, workers
         self._answers: Generator[_Answer, None, None] | None = None
 
     def for_review(self, file: Path, review: Review) -> list[Triplet]:
@@ -85,7 +91,9 @@ class Answers:
         if answer and answer.failure:
             raise OpinexError(f"Ray could not read {file} on this machine: {answer.failure}")
         if not answer or answer.text != review.text:
-            raise OpinexError(f"{file}, row {review.row}: the file changed during the run. Run it again with --resume.")
+            raise OpinexError(
+                f"{file}, row {review.row}: the file changed during the run. Run it again with `resume=True`."
+            )
         return list(answer.triplets)
 
     def _start(self, files: Sequence[Path], skip: int) -> Generator[_Answer, None, None]:
@@ -93,7 +101,9 @@ class Answers:
 
         workers = self._workers or int(ray.cluster_resources().get("CPU", 0))
         if not workers:
-            raise OpinexError("The cluster has no cores yet. Add machines, or say how many to wait for with --threads.")
+            raise OpinexError(
+                "The cluster has no cores yet. Add machines, or say how many to wait for with `workers=`."
+            )
         log.info("Running on %d Ray worker%s.", workers, "s" * (workers > 1))
         share = sum(file.stat().st_size for file in files) // (workers * _BLOCKS_PER_WORKER)
         context = ray.data.DataContext.get_current()
@@ -111,7 +121,7 @@ class Answers:
             .map_batches(
                 _Worker,
                 # As a reference, so that a model's weights cross to each machine once.
-                fn_constructor_args=([ray.put(self._extractor)],),
+                fn_constructor_args=([ray.put(self._engine)],),
                 batch_size=None,
                 batch_format="pyarrow",
                 num_cpus=1,
@@ -145,9 +155,9 @@ class _Worker:
     def __init__(self, references: list[Any]) -> None:
         import ray
 
-        self._extractor: Extractor = ray.get(references[0])
+        self._engine: Engine = ray.get(references[0])
 
     def __call__(self, batch: pyarrow.Table) -> pyarrow.Table:
         asked: list[_Answer] = list(map(pickle.loads, batch["item"].to_pylist()))
-        results = zip(asked, self._extractor.extract_many(each.text for each in asked), strict=True)
+        results = zip(asked, self._engine.results(Example(each.text) for each in asked), strict=True)
         return pyarrow.table({"item": [pickle.dumps(each._replace(triplets=tuple(found))) for each, found in results]})

@@ -3,23 +3,33 @@
 from collections.abc import Hashable
 from warnings import warn
 
-from opinex.errors import OpinexError, needing
+from opinex.errors import OpinexError, requires_extra
 from opinex.extractor import Extractor
-from opinex.io.result_tables import TRIPLET_TYPES, triplet_cells
-from opinex.io.tables.names import column_named
+from opinex.files.tables.names import column_named
+from opinex.results import request_column
+from opinex.results.tables import TRIPLET_TYPES, triplet_cells
 
-with needing("pandas", "opinex.integrations.pandas"):
+with requires_extra("pandas", "opinex.integrations.pandas"):
     import pandas
 
     from opinex.integrations.cells import cell_texts
 
 __all__ = ["extract_frame"]
 
-_DTYPES = {str: "string", int: "Int64", float: "float64"}
+_DTYPES = {str: "string", int: "Int64", float: "float64", bool: "boolean"}
 
 
 def extract_frame(frame: pandas.DataFrame, column: Hashable, extractor: Extractor | None = None) -> pandas.DataFrame:
-    """One row per triplet, under its review's index label. A review without triplets keeps one empty row."""
+    """Finds the triplets in a column of a DataFrame.
+
+    Args:
+        frame: The reviews.
+        column: The column that holds their texts.
+        extractor: A loaded model. The default is the bundled one.
+
+    Returns:
+        One row per triplet, under its review's index label. A review without triplets keeps one empty row.
+    """
     cells = cell_texts(_column(frame, column))
     for label, (_, problem) in zip(frame.index, cells, strict=True):
         if problem:
@@ -28,17 +38,18 @@ def extract_frame(frame: pandas.DataFrame, column: Hashable, extractor: Extracto
         warn("The index has repeated labels, so a join on it would mix reviews up. Use reset_index().", stacklevel=2)
     places, rows = [], []
     for place, result in enumerate((extractor or Extractor()).stream([text for text, _ in cells])):
-        for triplet in [each.to_dict() for each in result] or [{}]:
+        for triplet in result or [None]:
             places.append(place)
-            rows.append(triplet_cells(triplet))
-    triplets = pandas.DataFrame(rows, index=frame.index.take(places), columns=list(TRIPLET_TYPES))
-    return triplets.astype({name: _DTYPES[kind] for name, kind in TRIPLET_TYPES.items()})
+            rows.append([*triplet_cells(triplet), triplet and triplet.request])
+    types = {**TRIPLET_TYPES, request_column.name_beside(frame.columns): bool}
+    triplets = pandas.DataFrame(rows, index=frame.index.take(places), columns=list(types))
+    return triplets.astype({name: _DTYPES[kind] for name, kind in types.items()})
 
 
 def _column(frame: pandas.DataFrame, column: Hashable) -> pandas.Series:
     if column not in frame.columns:
         names = list(map(str, frame.columns))
-        column = frame.columns[names.index(column_named(str(column), names, "The DataFrame", "`column`"))]
+        column = frame.columns[names.index(column_named(str(column), names, "The DataFrame"))]
     values = frame[column]
     if values.ndim > 1:
         raise OpinexError(f"The DataFrame has several columns called {column!r}. Rename all but one.")

@@ -1,30 +1,43 @@
-"""A callable for Ray Data's `map_batches`."""
+"""opinex on Ray: a callable for Ray Data's `map_batches`, and a job for whole files."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 import pyarrow
 
-from opinex.errors import OpinexError, needing
+from opinex.errors import OpinexError, requires_extra
 from opinex.extractor import Extractor
-from opinex.io.tables.names import column_named
+from opinex.files.tables.names import column_named
+from opinex.integrations.ray_files import extract_files
 
-with needing("ray", "opinex.integrations.ray"):
+with requires_extra("ray", "opinex.integrations.ray"):
     from opinex.integrations.cells import cell_texts
 
-__all__ = ["AddTriplets"]
+__all__ = ["AddTriplets", "extract_files"]
 
 _SPAN = pyarrow.struct([("text", pyarrow.string()), ("start", pyarrow.int64()), ("end", pyarrow.int64())])
 # Stated, so that a batch without any triplet has the schema of the others.
 _TRIPLETS = pyarrow.list_(
     pyarrow.struct(
-        [("aspect", _SPAN), ("opinion", _SPAN), ("sentiment", pyarrow.string()), ("confidence", pyarrow.float64())]
+        [
+            ("aspect", _SPAN),
+            ("opinion", _SPAN),
+            ("sentiment", pyarrow.string()),
+            ("confidence", pyarrow.float64()),
+            ("request", pyarrow.bool_()),
+        ]
     )
 )
 
 
 class AddTriplets:
-    """Adds the columns `triplets` and `error` to batches of any format. Each worker builds one, and loads once."""
+    """Adds the columns `triplets` and `error` to batches of any format. Each worker builds one, and loads once.
+
+    Args:
+        column: The column that holds the texts.
+        extractor: A loaded model. The default is the bundled one, on one thread.
+    """
 
     def __init__(self, column: str, extractor: Extractor | None = None) -> None:
         self._column = column
@@ -36,10 +49,10 @@ class AddTriplets:
         names = list(batch) if isinstance(batch, Mapping) else batch.column_names
         if taken := [name for name in ("triplets", "error") if name in names]:
             raise OpinexError(f"The data set already has a column {taken[0]!r}. Rename or drop it first.")
-        values = batch[column_named(self._column, names, "The data set", "`column`")]
+        values = batch[column_named(self._column, names, "The data set")]
         cells = cell_texts(values if isinstance(batch, Mapping) else values.to_pylist())
         results = self._extractor.extract_many(text for text, _ in cells)
-        triplets = pyarrow.array([[each.to_dict() for each in result] for result in results], _TRIPLETS)
+        triplets = pyarrow.array([list(map(asdict, result)) for result in results], _TRIPLETS)
         errors = pyarrow.array([problem for _, problem in cells], pyarrow.string())
         if isinstance(batch, Mapping):
             return {**batch, "triplets": triplets, "error": errors}

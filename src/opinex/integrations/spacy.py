@@ -4,20 +4,26 @@ from collections.abc import Iterable, Iterator
 from itertools import tee
 from typing import Any, NamedTuple, cast
 
-from opinex.errors import needing
+from opinex.errors import requires_extra
 from opinex.extractor import Extractor
 from opinex.types import Sentiment
 
-with needing("spacy", "opinex.integrations.spacy"):
+with requires_extra("spacy", "opinex.integrations.spacy"):
     from spacy.language import Language
     from spacy.tokens import Doc, Span
 
 
-class SpacyTriplet(NamedTuple):
+class _FourValues(NamedTuple):
     aspect: Span | None
     opinion: Span
     sentiment: Sentiment
     confidence: float
+
+
+class SpacyTriplet(_FourValues):
+    """Unpacks into aspect, opinion, sentiment and confidence. `request` is an attribute only."""
+
+    request: bool = False
 
 
 def _triplets(doc: Doc) -> list[SpacyTriplet] | None:
@@ -26,17 +32,13 @@ def _triplets(doc: Doc) -> list[SpacyTriplet] | None:
     def span(stored: dict[str, Any], label: str) -> Span:
         return cast(Span, doc.char_span(stored["start"], stored["end"], label, alignment_mode="expand"))
 
-    if doc._.opinex is None:
-        return None
-    return [
-        SpacyTriplet(
-            span(each["aspect"], "ASPECT") if each["aspect"] else None,
-            span(each["opinion"], "OPINION"),
-            each["sentiment"],
-            each["confidence"],
-        )
-        for each in doc._.opinex
-    ]
+    def triplet(stored: dict[str, Any]) -> SpacyTriplet:
+        aspect = span(stored["aspect"], "ASPECT") if stored["aspect"] else None
+        made = SpacyTriplet(aspect, span(stored["opinion"], "OPINION"), stored["sentiment"], stored["confidence"])
+        made.request = stored.get("request", False)
+        return made
+
+    return None if doc._.opinex is None else list(map(triplet, doc._.opinex))
 
 
 Doc.set_extension("opinex", default=None, force=True)

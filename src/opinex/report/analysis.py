@@ -1,18 +1,19 @@
 """From result records to the report's figures, in two passes over a temporary file."""
 
-import json
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from itertools import chain, islice
 from typing import IO, Any
 
-from opinex.io.result_tables import Record
 from opinex.report.facets import Choices, Facets
 from opinex.report.phrases import opinion_start, phrase
 from opinex.report.tallies import Mention, Tallies, TopicTally
 from opinex.report.topics import Topics, spelling
 from opinex.report.trends import trends
+from opinex.results.records import Record, record_line, record_of_line
 from opinex.text.language import plainly_not_english
+from opinex.types import Triplet
 
 _COLUMN_SAMPLE_ROWS = 200
 _TOP_PHRASES = 5
@@ -32,7 +33,7 @@ class Analysis:
         self._models: dict[str, None] = {}
         remaining = iter(records)
         sample = list(islice(remaining, _COLUMN_SAMPLE_ROWS))
-        self.facets = Facets(choices, list(dict.fromkeys(name for each in sample for name in each["fields"])), source)
+        self.facets = Facets(choices, list(dict.fromkeys(name for each in sample for name in each.fields)), source)
         for record in chain(sample, remaining):
             self._take(record, choices)
         self.facets.settle()
@@ -41,37 +42,36 @@ class Analysis:
         store.seek(0)
         place = 0
         for line in store:
-            record = json.loads(line)
-            self.tallies.add(self.mentions(record), self.facets.place(record["fields"]), place)
+            record = record_of_line(line)
+            self.tallies.add(self.mentions(record), self.facets.place(record.fields), place)
             place += len(line)
 
     def _take(self, record: Record, choices: Choices) -> None:
-        self._models[str(record["model"])] = None
-        if record.get("error"):
+        self._models[record.model] = None
+        if record.error:
             self._left_out["unreadable"] += 1
-        elif not record["text"].strip():
+        elif not record.text.strip():
             self._left_out["empty"] += 1
-        elif not choices.any_language and plainly_not_english(record["text"]):
+        elif not choices.any_language and plainly_not_english(record.text):
             self._left_out["not_english"] += 1
         else:
-            fields = {name: record["fields"].get(name) for name in self.facets.columns.values()}
+            fields = {name: record.fields.get(name) for name in self.facets.columns.values()}
             self.facets.see(fields)
-            self.aspects.update(map(_spelling, record["triplets"]))
-            self._store.write(json.dumps({**record, "fields": fields}).encode() + b"\n")
+            self.aspects.update(map(_spelling, record.triplets))
+            self._store.write(record_line(replace(record, fields=fields)).encode())
 
     def record_at(self, place: int) -> Record:
         self._store.seek(place)
-        return dict(json.loads(self._store.readline()))
+        return record_of_line(self._store.readline())
 
     def mentions(self, record: Record) -> list[Mention]:
-        text, mentions = record["text"], []
-        for triplet in record["triplets"]:
-            aspect, end = triplet["aspect"], triplet["opinion"]["end"]
-            start = opinion_start(text, triplet["opinion"]["start"], end)
+        text, mentions = record.text, []
+        for triplet in record.triplets:
+            aspect, end = triplet.aspect, triplet.opinion.end
+            start = opinion_start(text, triplet.opinion.start, end)
             topic, words = self.topic_of[_spelling(triplet)], phrase(text[start:end])
-            mentions.append(
-                Mention(topic, triplet["sentiment"], words, aspect and (aspect["start"], aspect["end"]), (start, end))
-            )
+            aspect_offsets = (aspect.start, aspect.end) if aspect else None
+            mentions.append(Mention(topic, triplet.kind, words, aspect_offsets, (start, end)))
         return mentions
 
     def summary(self) -> dict[str, Any]:
@@ -141,5 +141,5 @@ class Analysis:
         return {"rated_reviews": everyone.count, "mean": everyone.total / everyone.count, "complaints": complaints}
 
 
-def _spelling(triplet: dict[str, Any]) -> str:
-    return spelling(triplet["aspect"]["text"]) if triplet["aspect"] else ""
+def _spelling(triplet: Triplet) -> str:
+    return spelling(triplet.aspect.text) if triplet.aspect else ""

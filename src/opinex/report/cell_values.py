@@ -37,7 +37,7 @@ def _order_of(cells: Collection[str], column: str) -> DateOrder:
     if month_first:
         return "mdy"
     raise OpinexError(
-        f"In the column {column!r}, {found[0][0]} could have the day or the month first. Add --date-order dmy or mdy."
+        f"In the column {column!r}, {found[0][0]} could have the day or the month first. Add `date_order='dmy'` or mdy."
     )
 
 

@@ -8,7 +8,7 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from opinex.errors import OpinexError
-from opinex.io.tables.names import column_named, comparable
+from opinex.files.tables.names import column_named, comparable
 from opinex.report.cell_values import DateOrder, read_dates, read_rating
 
 log = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ class Facets:
         self.columns: dict[str, str] = {}
         for facet in ("by", "date", "rating"):
             if asked := getattr(choices, facet):
-                self.columns[facet] = column_named(asked, known_columns, source, f"--{facet}")
+                self.columns[facet] = column_named(asked, known_columns, source, facet)
             elif facet in _OBVIOUS_NAMES:
                 obvious = [name for name in known_columns if _OBVIOUS_NAMES[facet].fullmatch(comparable(name))]
                 if len(obvious) == 1:
@@ -63,7 +63,7 @@ class Facets:
         for facet, column in self.columns.items():
             self._cells[facet][self._cell(facet, fields)] += 1
             if facet == "by" and len(self._cells[facet]) > MAX_GROUPS:
-                raise OpinexError(f"The column {column!r} has over {MAX_GROUPS:,} values. Give --by one with fewer.")
+                raise OpinexError(f"The column {column!r} has over {MAX_GROUPS:,} values. Give `by=` one with fewer.")
 
     def settle(self) -> None:
         for cell, _ in self._cells["by"].most_common():
@@ -85,7 +85,7 @@ class Facets:
         unread = [cell for cell in cells if cell and cell not in readable]
         if not readable:
             example = f", only cells like {unread[0][:40]!r}" if unread else ""
-            raise OpinexError(f"The column {column!r} holds no {facet}{example}. Give --{facet} another column.")
+            raise OpinexError(f"The column {column!r} holds no {facet}{example}. Give `{facet}=` another column.")
         if unread:
             count = sum(cells[cell] for cell in unread)
             log.warning("In %r, %d of the cells are no %s, such as %r.", column, count, facet, unread[0][:40])

@@ -9,13 +9,14 @@ from datetime import date
 from typing import NamedTuple
 
 from opinex.report.facets import Position
+from opinex.types import Kind
 
 Z_95 = 1.96
 
 
 class Mention(NamedTuple):
     topic: str
-    sentiment: str
+    kind: Kind
     phrase: str
     aspect: tuple[int, int] | None
     opinion: tuple[int, int]
@@ -23,18 +24,20 @@ class Mention(NamedTuple):
 
 @dataclass(slots=True)
 class Stances:
-    """Reviews that mention, praise and complain. One that does both is in both counts, and in `mixed`."""
+    """Reviews that mention, praise, complain and ask. `mixed` counts those that both praise and complain."""
 
     reviews: int = 0
     positive: int = 0
     negative: int = 0
     mixed: int = 0
+    requests: int = 0
 
-    def add(self, sentiments: Set[str]) -> None:
+    def add(self, kinds: Set[str]) -> None:
         self.reviews += 1
-        self.positive += "positive" in sentiments
-        self.negative += "negative" in sentiments
-        self.mixed += {"positive", "negative"} <= sentiments
+        self.positive += "positive" in kinds
+        self.negative += "negative" in kinds
+        self.mixed += {"positive", "negative"} <= kinds
+        self.requests += "request" in kinds
 
     def figures(self) -> dict[str, float]:
         """Net sentiment from -1 to 1, with Agresti and Min's 95 % interval for a difference of paired shares."""
@@ -46,6 +49,7 @@ class Stances:
             "reviews": self.reviews,
             "positive": self.positive,
             "negative": self.negative,
+            "requests": self.requests,
             "net": net,
             "net_low": min(net, max(-1.0, lead / size - margin)),
             "net_high": max(net, min(1.0, lead / size + margin)),
@@ -69,7 +73,7 @@ class TopicTally:
     by_group: dict[str, Stances] = field(default_factory=lambda: defaultdict(Stances))
     by_day: dict[date, Stances] = field(default_factory=lambda: defaultdict(Stances))
     complaint_ratings: Ratings = field(default_factory=Ratings)
-    # Where the reviews lie in the stored records, by sentiment.
+    # Where the reviews lie in the stored records, by kind.
     places: dict[str, "array[int]"] = field(default_factory=lambda: defaultdict(lambda: array("q")))
 
 
@@ -85,18 +89,18 @@ class Tallies:
 
     def add(self, mentions: Iterable[Mention], position: Position, place: int) -> None:
         group, day, rating = position
-        sentiments: dict[str, set[str]] = defaultdict(set)
-        for topic, sentiment, phrase in dict.fromkeys(mention[:3] for mention in mentions):
-            sentiments[topic].add(sentiment)
-            self.topics[topic].phrases[sentiment][phrase] += 1
-            self.phrases[sentiment][phrase] += 1
+        kinds: dict[str, set[Kind]] = defaultdict(set)
+        for topic, kind, phrase in dict.fromkeys(mention[:3] for mention in mentions):
+            kinds[topic].add(kind)
+            self.topics[topic].phrases[kind][phrase] += 1
+            self.phrases[kind][phrase] += 1
         self.reviews += 1
-        self.with_findings += bool(sentiments)
+        self.with_findings += bool(kinds)
         self.groups.update([group] if group else ())
         self.days.update([day] if day else ())
         if rating is not None:
             self.ratings.add(rating)
-        for topic, stance in sentiments.items():
+        for topic, stance in kinds.items():
             tally = self.topics[topic]
             tally.stances.add(stance)
             if group:
@@ -105,8 +109,8 @@ class Tallies:
                 tally.by_day[day].add(stance)
             if rating is not None and "negative" in stance:
                 tally.complaint_ratings.add(rating)
-            for sentiment in stance:
-                tally.places[sentiment].append(place)
+            for kind in stance:
+                tally.places[kind].append(place)
 
     def ranked(self) -> list[tuple[str, TopicTally]]:
         return sorted(self.topics.items(), key=lambda each: (-each[1].stances.reviews, each[0]))

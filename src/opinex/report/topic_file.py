@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from opinex.errors import OpinexError
-from opinex.io.spreadsheet_text import as_spreadsheet_text, from_spreadsheet_text
-from opinex.io.tables import Reading, open_table
-from opinex.io.tables.base import is_blank
-from opinex.io.tables.names import comparable, listed
+from opinex.files.spreadsheet_text import as_spreadsheet_text, from_spreadsheet_text
+from opinex.files.tables import Reading, open_table
+from opinex.files.tables.base import is_blank
+from opinex.files.tables.names import comparable, listed
 from opinex.report.topics import spelling
 
 _IMPLICIT = "(implicit)"

@@ -28,9 +28,9 @@ class Task(NamedTuple):
     ends_text: bool
 
 
-Done = tuple[Task, list[list[list[WordTriplet]]]]
+FinishedTask = tuple[Task, list[list[list[WordTriplet]]]]
 """A task, and under each variant the triplets of each of its windows."""
-Spread = Callable[[Iterable[Task]], Iterator[Done]]
+TaskRunner = Callable[[Iterable[Task]], Iterator[FinishedTask]]
 """Has `Predictor.work` done somewhere, in order."""
 
 
@@ -53,17 +53,17 @@ class Predictor:
         texts = zip(examples, found, strict=True)
         return [confident(triplets, self.cutoff(example.style).threshold) for example, triplets in texts]
 
-    def stream(self, examples: Iterable[Example], spread: Spread | None = None) -> Iterator[list[Triplet]]:
-        return (triplets for (triplets,) in self.stream_variants(examples, [{}], spread))
+    def stream(self, examples: Iterable[Example], runner: TaskRunner | None = None) -> Iterator[list[Triplet]]:
+        return (triplets for (triplets,) in self.stream_variants(examples, [{}], runner))
 
     def stream_variants(
-        self, examples: Iterable[Example], variants: Sequence[Mapping[str, Any]], spread: Spread | None = None
+        self, examples: Iterable[Example], variants: Sequence[Mapping[str, Any]], runner: TaskRunner | None = None
     ) -> Iterator[list[list[Triplet]]]:
         """For each text, its triplets under each change of the decoding options."""
         windows: list[Window] = []
         answers: list[list[list[WordTriplet]]] = [[] for _ in variants]
-        spread = spread or partial(ordered_map, self.work(variants), threads=self.threads)
-        for task, new_answers in spread(self._tasks(examples)):
+        runner = runner or partial(ordered_map, self.work(variants), threads=self.threads)
+        for task, new_answers in runner(self._tasks(examples)):
             windows += task.windows
             for answer, new in zip(answers, new_answers, strict=True):
                 answer += new
@@ -73,14 +73,14 @@ class Predictor:
                 yield [calibrated(triplets, calibration) for triplets in placed]
                 windows, answers = [], [[] for _ in variants]
 
-    def one_by_one(self, tasks: Iterable[Task]) -> Iterator[Done]:
-        """A `Spread` that finishes each task before it asks for the next."""
+    def one_by_one(self, tasks: Iterable[Task]) -> Iterator[FinishedTask]:
+        """A `TaskRunner` that finishes each task before it asks for the next."""
         return ordered_map(replace(self.work(), full=1), tasks, threads=1)
 
-    def work(self, variants: Sequence[Mapping[str, Any]] = ({},)) -> GroupWork[Task, Done]:
+    def work(self, variants: Sequence[Mapping[str, Any]] = ({},)) -> GroupWork[Task, FinishedTask]:
         schemes = [self.scheme.varied(**changes) for changes in variants]
 
-        def do(tasks: list[Task]) -> list[Done]:
+        def do(tasks: list[Task]) -> list[FinishedTask]:
             run = _remembering(self._sessions.each) if len(schemes) > 1 else self._sessions.each
             batches = [batch for task in tasks for batch in self._batches(task.windows)]
             answers = [chain.from_iterable(scheme.predict_batches(batches, run)) for scheme in schemes]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from opinex.bundle import Bundle, damaged
 from opinex.schemes.base import Array, Arrays
 
-# A graph whose inputs are named so takes a list of batches; see training/blocks.py.
+# A graph whose inputs are named so takes a list of batches; see training/export/blocks.py.
 LIST_PREFIX = "each/"
 # On a CPU the fused kernel takes three times as long as the two that it replaces.
 _SLOWER_FUSIONS = ["SkipLayerNormFusion"]

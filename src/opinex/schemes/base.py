@@ -1,7 +1,7 @@
 """What every architecture's numpy half provides, and the array helpers they share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain
 from typing import Any, ClassVar, Generic, TypeVar
@@ -35,16 +35,19 @@ OptionsT = TypeVar("OptionsT", bound=Options)
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """One unit of a training batch. `masked` holds the aspects hidden in each of its contexts."""
+    """One unit of a training batch. A scheme that needs more than the window has a subclass."""
 
     window: Window
-    masked: tuple[frozenset[WordRange], ...] = ()
 
 
 class Scheme(ABC, Generic[OptionsT]):
-    """Turns windows into a network's inputs and gold, and its outputs into triplets."""
+    """RequestPool windows into a network's inputs and gold, and its outputs into triplets."""
 
     options_type: ClassVar[type[Options]]
+    network: ClassVar[str]
+    """The torch half, as `module:Class`. It is only named, since the base install has no torch."""
+    trainer_defaults: ClassVar[Mapping[str, Any]] = {}
+    """The trainer's settings that this architecture wants different from the usual ones."""
 
     def __init__(self, options: OptionsT, tokenizer: PieceTokenizer) -> None:
         self.options = options

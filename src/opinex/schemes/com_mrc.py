@@ -4,9 +4,10 @@ Positions count the pieces of the sentence, from 0. docs/com-mrc.md maps the pap
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, product
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, cast
 
 import numpy as np
 from msgspec import Meta
@@ -58,6 +59,13 @@ class ComMrcOptions(Options, frozen=True):
     opinion_threshold: _Probability = 0.2
 
 
+@dataclass(frozen=True, slots=True)
+class MaskedItem(Item):
+    """A window with the aspects that are hidden in each of its contexts."""
+
+    masked: tuple[Masked, ...]
+
+
 class _Reading(NamedTuple):
     """The four modules' answers for one context. Boundaries are probabilities by (start or end, word)."""
 
@@ -69,6 +77,8 @@ class _Reading(NamedTuple):
 
 class ComMrc(Scheme[ComMrcOptions]):
     options_type = ComMrcOptions
+    network = "opinex.training.networks.com_mrc:ComMrcNetwork"
+    trainer_defaults: ClassVar = {"head_rate": 2e-4}
 
     @property
     def stages(self) -> tuple[str, ...]:
@@ -100,11 +110,11 @@ class ComMrc(Scheme[ComMrcOptions]):
         else:
             masks = contexts.linear(aspects) if self.options.augmentation == "linear" else [Masked()]
         if self.options.batch_unit == "sentences":
-            return [Item(window, tuple(masks))]
-        return [Item(window, (masked,)) for masked in masks]
+            return [MaskedItem(window, tuple(masks))]
+        return [MaskedItem(window, (masked,)) for masked in masks]
 
     def batch(self, items: Sequence[Item], random: np.random.Generator) -> Arrays:
-        asked = [(item.window, masked) for item in items for masked in item.masked]
+        asked = [(item.window, masked) for item in cast(Sequence[MaskedItem], items) for masked in item.masked]
         exists = np.zeros(len(asked), dtype=np.int64)
         aspects, opinions, sentiments = [], [], []
         for row, (window, masked) in enumerate(asked):

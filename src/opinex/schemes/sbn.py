@@ -4,7 +4,7 @@ Arrays list the spans of all windows in one run. docs/sbn.md maps the paper to t
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from msgspec import Meta
@@ -48,6 +48,8 @@ class SbnOptions(Options, frozen=True):
 
 class Sbn(Scheme[SbnOptions]):
     options_type = SbnOptions
+    network = "opinex.training.networks.sbn:SbnNetwork"
+    trainer_defaults: ClassVar = {"head_rate": 5e-4}
 
     @property
     def trigger_roles(self) -> list[int]:
@@ -68,7 +70,7 @@ class Sbn(Scheme[SbnOptions]):
         gold = {
             (index_of[row, *aspect], index_of[row, *opinion]): sentiment_class(sentiment)
             for row, window in enumerate(windows)
-            for aspect, opinion, sentiment, _ in self.learnable(window)
+            for aspect, opinion, sentiment, *_ in self.learnable(window)
             if aspect
         }
         scored = self._sampled(spans, [index for pair in gold for index in pair], random)

@@ -52,6 +52,7 @@ class SpanPairOptions(Options, frozen=True):
 
 class SpanPair(Scheme[SpanPairOptions]):
     options_type = SpanPairOptions
+    network = "opinex.training.networks.span_pair:SpanPairNetwork"
 
     @property
     def stages(self) -> tuple[str, ...]:

@@ -1,19 +1,22 @@
 """The strict scorer: by position, over distinct triplets, on every text."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from opinex.scoring.counts import Counts
 from opinex.text.segments import words_of, words_under
 from opinex.text.windows import spans_overlap
-from opinex.types import Example, Span, Triplet
+from opinex.types import Example, Kind, Span, Triplet
 
 SIGNATURE = "match:positions|triplets:distinct|texts:all|average:micro"
-MEASURES = ("triplet", "pair", "aspect", "opinion", "overlap")
+_KIND_OF_MEASURE: dict[str, Kind] = {"complaints": "negative", "praise": "positive", "requests": "request"}
+MEASURES = ("triplet", "pair", "aspect", "opinion", "overlap", *_KIND_OF_MEASURE)
 BREAKDOWNS = ("aspects_per_text", "triplets_per_text", "aspect_length", "opinion_length")
 _LAST_GROUP = 5
+
+_Found = TypeVar("_Found")
 
 
 @dataclass
@@ -46,14 +49,22 @@ def score(examples: Sequence[Example], predictions: Sequence[Sequence[Triplet]])
     scores = Scores()
     for example, predicted in zip(examples, predictions, strict=True):
         _add_text(scores, example, distinct(example.triplets), distinct(predicted))
+        for measure, kind in _KIND_OF_MEASURE.items():
+            scores.measures[measure] += aspect_counts(example.triplets, predicted, kind)
     return scores
+
+
+def aspect_counts(gold: Iterable[Triplet], predicted: Iterable[Triplet], kind: Kind) -> Counts:
+    """The things that a text praises, complains about or asks for. Each counts once, however much is said of it."""
+    answers, guesses = ({triplet.aspect for triplet in side if triplet.kind == kind} for side in (gold, predicted))
+    return Counts(_matches(answers, guesses, aspects_overlap), len(guesses), len(answers))
 
 
 def _add_text(scores: Scores, example: Example, gold: set[Triplet], predicted: set[Triplet]) -> None:
     exact = Counts.of(gold, predicted)
     scores.measures["triplet"] += exact
     scores.measures["pair"] += Counts.of(*({(t.aspect, t.opinion) for t in side} for side in (gold, predicted)))
-    scores.measures["overlap"] += Counts(_overlap_matches(gold, predicted), len(predicted), len(gold))
+    scores.measures["overlap"] += Counts(_matches(gold, predicted, loosely_equal), len(predicted), len(gold))
 
     aspects = min(len({triplet.aspect for triplet in gold}), 2)
     scores.breakdowns["aspects_per_text"][("none", "single", "multi")[aspects]] += exact
@@ -74,12 +85,12 @@ def _group(size: int) -> str:
     return str(size) if size < _LAST_GROUP else f"{_LAST_GROUP}+"
 
 
-def _overlap_matches(gold: set[Triplet], predicted: set[Triplet]) -> int:
+def _matches(gold: set[_Found], predicted: set[_Found], alike: Callable[[_Found, _Found], bool]) -> int:
     """The size of the largest one-to-one matching, so that neither side is counted twice."""
-    options = {guess: [answer for answer in gold if _loosely_equal(guess, answer)] for guess in predicted}
-    matched: dict[Triplet, Triplet] = {}
+    options = {guess: [answer for answer in gold if alike(guess, answer)] for guess in predicted}
+    matched: dict[_Found, _Found] = {}
 
-    def seat(guess: Triplet, tried: set[Triplet]) -> bool:
+    def seat(guess: _Found, tried: set[_Found]) -> bool:
         for answer in options[guess]:
             if answer not in tried:
                 tried.add(answer)
@@ -91,7 +102,7 @@ def _overlap_matches(gold: set[Triplet], predicted: set[Triplet]) -> int:
     return sum(seat(guess, set()) for guess in predicted)
 
 
-def _loosely_equal(one: Triplet, other: Triplet) -> bool:
+def loosely_equal(one: Triplet, other: Triplet) -> bool:
     return (
         one.sentiment == other.sentiment
         and spans_overlap(one.opinion, other.opinion)

@@ -1,1 +1,5 @@
-"""The HTTP server. Needs the `serve` extra."""
+"""The HTTP server. `serve` needs the `serve` extra."""
+
+from opinex.server.api import serve
+
+__all__ = ["serve"]

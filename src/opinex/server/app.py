@@ -6,7 +6,6 @@ import time
 import traceback
 from collections.abc import Callable
 from functools import partial
-from importlib.metadata import version
 from typing import Any
 
 from fastapi import FastAPI, HTTPException, Request, Response
@@ -14,12 +13,13 @@ from fastapi.responses import HTMLResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.requests import ClientDisconnect
 
-from opinex.extractor import Extractor
 from opinex.result import Result
+from opinex.runtime.engine import Engine
 from opinex.server import messages
 from opinex.server.metrics import Metrics
-from opinex.server.turns import Abandoned, Turns
+from opinex.server.request_pool import Abandoned, RequestPool
 from opinex.templating import environment
+from opinex.version import __version__
 
 log = logging.getLogger(__name__)
 
@@ -37,10 +37,10 @@ _REFUSALS = {
 class Extraction:
     """Admits, answers and counts the requests to /v1/extract."""
 
-    def __init__(self, extractor: Extractor, threads: int, max_requests: int, api_key: str | None) -> None:
+    def __init__(self, engine: Engine, max_requests: int, api_key: str | None) -> None:
         self.metrics = Metrics()
-        self._model, self._max_requests, self._api_key = extractor.name, max_requests, api_key
-        self._turns = Turns(extractor, threads, max_requests)
+        self._model, self._max_requests, self._api_key = engine.name, max_requests, api_key
+        self._pool = RequestPool(engine, max_requests)
         self._in_progress = 0
         self.metrics.in_progress.set_function(lambda: self._in_progress)
 
@@ -75,7 +75,7 @@ class Extraction:
         self._in_progress += 1
         try:
             body = await messages.read_body(request)
-            return await self._turns.run(partial(self._answer, body), request.is_disconnected)
+            return await self._pool.run(partial(self._answer, body), request.is_disconnected)
         finally:
             self._in_progress -= 1
 
@@ -91,10 +91,10 @@ def _has_key(request: Request, key: str) -> bool:
     return scheme.lower() == "bearer" and hmac.compare_digest(given.strip().encode(), key.encode())
 
 
-def create_app(extractor: Extractor, threads: int, max_requests: int, api_key: str | None) -> FastAPI:
-    app = FastAPI(title="opinex", version=version("opinex"), redoc_url=None)
-    extraction = Extraction(extractor, threads, max_requests, api_key)
-    page = environment("opinex.server").get_template("page.html").render(model=extractor.name, needs_key=bool(api_key))
+def create_app(engine: Engine, max_requests: int, api_key: str | None) -> FastAPI:
+    app = FastAPI(title="opinex", version=__version__, redoc_url=None)
+    extraction = Extraction(engine, max_requests, api_key)
+    page = environment("opinex.server").get_template("page.html").render(model=engine.name, needs_key=bool(api_key))
 
     # The route reads its body itself, to stop at the limit, so FastAPI has to be told its shape.
     described: dict[str, Any] = {
@@ -112,7 +112,7 @@ def create_app(extractor: Extractor, threads: int, max_requests: int, api_key: s
 
     @app.get("/healthz")
     async def health() -> dict[str, str]:
-        return {"status": "ok", "model": extractor.name}
+        return {"status": "ok", "model": engine.name}
 
     @app.get("/metrics", response_class=Response)
     async def metrics() -> Response:

@@ -18,7 +18,9 @@ def listen(app: FastAPI, host: str, port: int) -> None:
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if is_ipv6 else socket.AF_INET)
     except OSError as error:
-        raise OpinexError(f"Cannot listen on {host}, port {port}: {error.strerror}. Change --port or --host.") from None
+        raise OpinexError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Change `port=` or `host=`."
+        ) from None
     # asyncio sets this only on sockets that it made, and without it each answer waits 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # No access log, since an address can hold anything, a review too.

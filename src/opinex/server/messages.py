@@ -94,5 +94,6 @@ def _lone_surrogate(content: str) -> HTTPException | None:
 
 
 def answer_of(model: str, results: Sequence[Result]) -> bytes:
-    listed = [TextResult(text=result.text, triplets=result) for result in results]
-    return ExtractAnswer(model=model, results=listed).model_dump_json().encode()
+    """An `ExtractAnswer`, with its triplets as they stand in a result record."""
+    listed = [{"text": result.text, "triplets": [triplet.to_dict() for triplet in result]} for result in results]
+    return msgspec.json.encode({"model": model, "results": listed})

@@ -8,10 +8,10 @@ from opinex.types import Triplet
 
 
 def marked_pieces(text: str, triplets: Iterable[Triplet], start: int, end: int) -> list[tuple[str, str]]:
-    """`text[start:end]` in pieces, each with its CSS classes: aspect, opinion and the opinion's sentiment."""
+    """`text[start:end]` in pieces, each with its CSS classes: aspect, opinion and the opinion's kind."""
     changes: dict[int, Counter[str]] = defaultdict(Counter)
     for triplet in triplets:
-        for span, classes in ((triplet.aspect, ["aspect"]), (triplet.opinion, ["opinion", triplet.sentiment])):
+        for span, classes in ((triplet.aspect, ["aspect"]), (triplet.opinion, ["opinion", triplet.kind])):
             if span:
                 changes[span.start].update(classes)
                 changes[span.end].subtract(classes)

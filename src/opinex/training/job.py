@@ -47,14 +47,18 @@ class Job:
             return Setup(self.train, self.dev, settings)
         if self.start and (seen := [name for name in self.sources if name in self.start.manifest.training_data]):
             log.warning(
-                "The model in --from was trained on a file called %s. If it knows the held-out texts, both scores "
-                "are too high: give --dev, or train on all your labels with --from default.",
+                "The model in `start_from=` was trained on a file called %s. If it knows the held-out texts, "
+                "both scores are too high: give `dev=`, or train on all your labels with `start_from='default'`.",
                 seen[0],
             )
         train, dev = _hold_out(self.train, settings.trainer.seed)
         if sum(len(example.triplets) for example in dev) < ENOUGH_DEV_TRIPLETS:
             settings = Settings.of({**_WITHOUT_CHOOSING, **values})
         return Setup(train, dev, settings)
+
+    def styles(self) -> tuple[str, ...]:
+        """The styles that the trained model will have."""
+        return tuple(getattr(Settings.of(self._values("")).options, "styles", ()))
 
     def _values(self, name: str) -> dict[str, Any]:
         values = {"name": name, **self.settings}
@@ -64,7 +68,9 @@ class Job:
         fixed = {"arch": manifest.arch, "encoder": manifest.encoder}
         for key, value in fixed.items():
             if values.get(key, value) != value:
-                raise OpinexError(f"The model in --from has the {key} {value}, which cannot change. Leave out --{key}.")
+                raise OpinexError(
+                    f"The model in `start_from=` has the {key} {value}, which cannot change. Leave out `{key}=`."
+                )
         options = {**manifest.options, **self._request_option(manifest.arch)}
         if styles := options.get("styles"):
             # The tuned model answers in the style that it was tuned in.
@@ -86,9 +92,9 @@ def _hold_out(examples: Sequence[Example], seed: int) -> tuple[list[Example], li
     """Every tenth text, of those with triplets first, so that there is always something to find."""
     texts = sorted({example.text for example in examples if example.text.strip()})
     if len(texts) < _HELD_OUT_SHARE:
-        raise OpinexError(f"{len(texts)} texts are too few to hold a tenth out. Label more, or give --dev.")
+        raise OpinexError(f"{len(texts)} texts are too few to hold a tenth out. Label more, or give `dev=`.")
     with_triplets = {example.text for example in examples if example.triplets}
     shuffled = [texts[index] for index in np.random.default_rng(seed).permutation(len(texts))]
     held = set(sorted(shuffled, key=lambda text: text not in with_triplets)[::_HELD_OUT_SHARE])
-    log.info("No --dev was given: holding out %d of %d texts.", len(held), len(texts))
+    log.info("No `dev=` was given: holding out %d of %d texts.", len(held), len(texts))
     return [each for each in examples if each.text not in held], [each for each in examples if each.text in held]

@@ -1,15 +1,18 @@
 """What can be set for a training run."""
 
+import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Annotated, Any, Literal, Self
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, get_origin
 
 import msgspec
 from msgspec import Meta
 
 from opinex.errors import OpinexError
-from opinex.schemes import SCHEMES
+from opinex.files.lines import decoded_lines, open_bytes
+from opinex.schemes import DEFAULT_ARCH, SCHEMES
 from opinex.schemes.base import Options
 
 _Count = Annotated[int, Meta(ge=1, le=100_000)]
@@ -20,7 +23,7 @@ _Share = Annotated[float, Meta(ge=0, le=1)]
 class TrainerSettings(msgspec.Struct, frozen=True):
     """The settings that all architectures share; docs/training.md explains each."""
 
-    arch: str = "span-pair"
+    arch: str = DEFAULT_ARCH
     encoder: str = "intfloat/e5-small-v2"
     name: str | None = None
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 1
@@ -52,7 +55,6 @@ class TrainerSettings(msgspec.Struct, frozen=True):
     checkpoint_seconds: Annotated[float, Meta(ge=0)] = 120
 
 
-_DEFAULTS_OF_ARCH: dict[str, dict[str, Any]] = {"com-mrc": {"head_rate": 2e-4}, "sbn": {"head_rate": 5e-4}}
 # A run may go on under other values of these.
 _MACHINE_SETTINGS = ("device", "threads", "checkpoint_seconds")
 
@@ -64,11 +66,11 @@ class Settings:
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
-        """From one flat mapping, whose numbers and truth values may be strings."""
-        arch = str(values.get("arch", "span-pair"))
+        """From one flat mapping, whose numbers, truth values and lists may be strings."""
+        arch = str(values.get("arch", DEFAULT_ARCH))
         if arch not in SCHEMES:
             raise OpinexError(f"There is no architecture {arch!r}. Choose one of {', '.join(SCHEMES)}.")
-        values = {**_DEFAULTS_OF_ARCH.get(arch, {}), **values}
+        values = {**SCHEMES[arch].trainer_defaults, **values}
         options_type = SCHEMES[arch].options_type
         known = TrainerSettings.__struct_fields__ + options_type.__struct_fields__
         for key in values:
@@ -76,7 +78,8 @@ class Settings:
                 similar = get_close_matches(key, known, n=1)
                 fix = f"Did you mean {similar[0]}?" if similar else f"Its settings are {', '.join(sorted(known))}."
                 raise OpinexError(f"{arch} has no setting {key!r}. {fix}")
-        own = {key: value for key, value in values.items() if key in options_type.__struct_fields__}
+        types = {field.name: field.type for field in msgspec.structs.fields(options_type)}
+        own = {key: _listed(value, types[key]) for key, value in values.items() if key in types}
         try:
             return cls(
                 msgspec.convert(values, TrainerSettings, strict=False),
@@ -92,3 +95,19 @@ class Settings:
     def recipe(self) -> dict[str, Any]:
         """The settings that decide what is learned."""
         return {key: value for key, value in self.to_dict().items() if key not in _MACHINE_SETTINGS}
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    with open_bytes(path) as file:
+        content = "".join(decoded_lines(file, str(path)))
+    try:
+        return msgspec.json.decode(content, type=dict) if content.lstrip().startswith("{") else tomllib.loads(content)
+    except (msgspec.DecodeError, tomllib.TOMLDecodeError) as error:
+        raise OpinexError(f"{path} cannot be read: {error}. Write one setting per line, like: epochs = 5") from None
+
+
+def _listed(value: Any, expected: Any) -> Any:
+    """A list may be written as one string, with commas."""
+    if isinstance(value, str) and get_origin(expected) is tuple:
+        return [part.strip() for part in value.split(",") if part.strip()]
+    return value

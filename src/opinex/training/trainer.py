@@ -19,24 +19,26 @@ from opinex.schemes.base import Arrays, Scheme
 from opinex.scoring.significance import paired_bootstrap
 from opinex.scoring.threshold import f1_at
 from opinex.text.windows import Window
-from opinex.training import hardware
-from opinex.training.batches import training_windows
-from opinex.training.encoders import load_encoder
-from opinex.training.folders import read_network, write_folder
+from opinex.training.export.model_folder import read_network, write_folder
 from opinex.training.job import Job
-from opinex.training.loop import CHECKPOINT, Loop, Progress
-from opinex.training.networks import NETWORKS
+from opinex.training.loop import hardware
+from opinex.training.loop.batches import training_windows
+from opinex.training.loop.epochs import CHECKPOINT, Loop, Progress
+from opinex.training.loop.validation import folder_predictions, set_thresholds
+from opinex.training.loop.workspace import Workspace
+from opinex.training.networks import network_for
 from opinex.training.networks.base import Network
 from opinex.training.networks.dropout import use_quick_dropout
+from opinex.training.networks.encoders import load_encoder
 from opinex.training.settings import Settings
-from opinex.training.validation import folder_predictions, set_thresholds
-from opinex.training.workspace import Workspace
 from opinex.types import Example, Triplet
+from opinex.version import __version__
 
 log = logging.getLogger(__name__)
 
 _FEW_SENTENCES = 500
 _RESAMPLES = 2000
+_RECORDED_LIBRARIES = ("torch", "transformers", "onnxruntime")
 
 
 def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
@@ -48,7 +50,8 @@ def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
     with workspace.claimed():
         if workspace.has(CHECKPOINT) and not resume:
             raise OpinexError(
-                f"{workspace.folder} holds an unfinished run. Add --resume to go on with it, or delete that folder."
+                f"{workspace.folder} holds an unfinished run. "
+                "Add `resume=True` to go on with it, or delete that folder."
             )
         if trainer.threads:
             torch.set_num_threads(trainer.threads)
@@ -56,7 +59,9 @@ def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
         windows, gold, unlearnable = training_windows(train, network.scheme, soft_labels=trainer.soft_labels)
         _report_gold(len(windows), gold, unlearnable)
         if not job.start and len(windows) < _FEW_SENTENCES:
-            log.warning("So few sentences seldom make a useful model from scratch; --from default needs far fewer.")
+            log.warning(
+                "So few sentences seldom make a useful model from scratch; `start_from='default'` needs far fewer."
+            )
         before = folder_predictions(job.start, dev, trainer) if job.start else None
 
         precision = hardware.precision_for(trainer.precision, device)
@@ -90,7 +95,7 @@ def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
             "training_sentences": len(windows),
             "training_triplets": gold,
             "unlearnable_triplets": unlearnable,
-            "versions": {name: version(name) for name in ("opinex", "torch", "transformers", "onnxruntime")},
+            "versions": {"opinex": __version__, **{name: version(name) for name in _RECORDED_LIBRARIES}},
             "settings": settings.recipe(),
             "history": progress.history,
         }
@@ -125,7 +130,7 @@ def _inherited_cutoffs(start: Bundle | None, scheme: Scheme[Any]) -> dict[str, C
 
 def _comparison(dev: Sequence[Example], before: list[list[Triplet]], after: list[list[Triplet]]) -> dict[str, Any]:
     gain = paired_bootstrap(dev, after, before, _RESAMPLES)
-    return {"start_f1": f1_at(0, dev, before), "gain_interval": [gain.low, gain.high]}
+    return {"start_f1": f1_at(0, dev, before), "gain_interval": (gain.low, gain.high)}
 
 
 def _write_record(record: dict[str, Any], workspace: Workspace) -> None:
@@ -139,12 +144,14 @@ def _new_network(job: Job, settings: Settings) -> Network[Any]:
         (earlier.encoder, earlier.scheme.tokenizer) if earlier else load_encoder(settings.trainer.encoder)
     )
     torch.manual_seed(settings.trainer.seed)
-    network = NETWORKS[arch](encoder, SCHEMES[arch](settings.options, tokenizer))
+    network = network_for(encoder, SCHEMES[arch](settings.options, tokenizer))
     if earlier:
         try:
             network.take_weights(earlier.state_dict())
         except RuntimeError:
-            raise OpinexError("These settings change the shape of the model in --from. Leave them out.") from None
+            raise OpinexError(
+                "These settings change the shape of the model in `start_from=`. Leave them out."
+            ) from None
     use_quick_dropout(network, settings.trainer.dropout)
     if settings.trainer.device == "cpu":
         # With dropout, torch's fused attention falls back to a slower fp32 path there.

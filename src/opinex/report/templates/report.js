@@ -1,6 +1,6 @@
 "use strict";
 const PAGE_SIZE = 20;
-const SIGNS = { positive: "+", negative: "−", neutral: "○" };
+const SIGNS = { positive: "+", negative: "−", neutral: "○", request: "!" };
 const [search, topic, sentiment, list, more, back, matches] = [
   "search", "topic", "sentiment", "review-list", "more", "back", "matches",
 ].map((id) => document.getElementById(id));

@@ -1,10 +1,14 @@
 """The torch half of each architecture."""
 
+from pkgutil import resolve_name
 from typing import Any
 
-from opinex.training.networks.base import Network
-from opinex.training.networks.com_mrc import ComMrcNetwork
-from opinex.training.networks.sbn import SbnNetwork
-from opinex.training.networks.span_pair import SpanPairNetwork
+from transformers import PreTrainedModel
 
-NETWORKS: dict[str, type[Network[Any]]] = {"span-pair": SpanPairNetwork, "com-mrc": ComMrcNetwork, "sbn": SbnNetwork}
+from opinex.schemes.base import Scheme
+from opinex.training.networks.base import Network
+
+
+def network_for(encoder: PreTrainedModel, scheme: Scheme[Any]) -> Network[Any]:
+    network: Network[Any] = resolve_name(scheme.network)(encoder, scheme)
+    return network

@@ -40,10 +40,8 @@ class SpanPairNetwork(Network[SpanPair]):
         weight, bias = earlier["pair_classifier.weight"], earlier["pair_classifier.bias"]
         if len(bias) < self.scheme.classes:
             negative = [sentiment_class("negative")]
-            weight, bias = (
-                torch.cat([weight, weight[negative]]),
-                torch.cat([bias, bias[negative] - _NEW_CLASS_HANDICAP]),
-            )
+            weight = torch.cat([weight, weight[negative]])
+            bias = torch.cat([bias, bias[negative] - _NEW_CLASS_HANDICAP])
         super().take_weights({**earlier, "pair_classifier.weight": weight, "pair_classifier.bias": bias})
 
     def spans(self, input_ids: Tensor, attention_mask: Tensor, slot_pieces: Tensor) -> tuple[Tensor, Tensor]:

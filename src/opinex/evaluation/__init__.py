@@ -1,0 +1,1 @@
+"""Scores a model, or stored predictions, against labels."""

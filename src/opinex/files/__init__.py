@@ -1,0 +1,1 @@
+"""Reads any export as a table of reviews, and writes files safely."""

@@ -1,0 +1,120 @@
+"""Label Studio's tasks and exports. An opinion's label is its kind, and a link joins it to its aspect."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+
+from opinex.results.records import checked_span, kind_named
+from opinex.types import Example, Span, Triplet, triplet_of_kind
+
+CONFIGURATION = """\
+<View>
+  <Header size="5" value="Mark aspects, and opinions by sentiment. Link each opinion to its aspect, if it has one."/>
+  <Labels name="label" toName="text">
+    <Label value="Aspect" background="#566070" hotkey="1"/>
+    <Label value="Positive" background="#1f62ad" hotkey="2"/>
+    <Label value="Neutral" background="#8a6d00" hotkey="3"/>
+    <Label value="Negative" background="#b34a00" hotkey="4"/>
+    <Label value="Request" background="#6b3fa0" hotkey="5"/>
+  </Labels>
+  <Text name="text" value="$text" granularity="word"/>
+</View>
+"""
+
+
+class Unlabelled(Exception):
+    """A task that nobody has finished; it says nothing about its text."""
+
+
+def task_of(text: str, triplets: Iterable[Triplet], model: str) -> dict[str, Any]:
+    regions: dict[tuple[Span, str], str] = {}
+    links = []
+    for triplet in triplets:
+        opinion = regions.setdefault((triplet.opinion, triplet.kind.title()), f"span{len(regions)}")
+        if triplet.aspect:
+            aspect = regions.setdefault((triplet.aspect, "Aspect"), f"span{len(regions)}")
+            links.append({"type": "relation", "from_id": opinion, "to_id": aspect, "direction": "right", "labels": []})
+    spans = [
+        {
+            "id": name,
+            "type": "labels",
+            "from_name": "label",
+            "to_name": "text",
+            "value": {"start": span.start, "end": span.end, "text": span.text, "labels": [label]},
+        }
+        for (span, label), name in regions.items()
+    ]
+    return {"data": {"text": text}, "predictions": [{"model_version": model, "result": [*spans, *links]}]}
+
+
+class _Value(msgspec.Struct):
+    start: int = 0
+    end: int = 0
+    text: str | None = None
+    labels: list[str] = []
+
+
+class _Result(msgspec.Struct):
+    type: str
+    id: str | None = None
+    value: _Value | None = None
+    from_id: str | None = None
+    to_id: str | None = None
+    labels: list[str] | None = None
+
+
+class _Annotation(msgspec.Struct):
+    result: list[_Result] = []
+    was_cancelled: bool = False
+    ground_truth: bool = False
+
+
+class _Data(msgspec.Struct):
+    text: str
+
+
+class _Task(msgspec.Struct):
+    data: _Data
+    annotations: list[_Annotation] = []
+
+
+def example_of_task(record: Any) -> Example:
+    """From the annotation marked as ground truth, or else the last one."""
+    task = msgspec.convert(record, _Task)
+    finished = sorted((each for each in task.annotations if not each.was_cancelled), key=lambda each: each.ground_truth)
+    if not finished:
+        raise Unlabelled
+    text, results = task.data.text, finished[-1].result
+    aspects: dict[str | None, Span] = {}
+    opinions: dict[str | None, tuple[Span, str]] = {}
+    for each in results:
+        if each.type == "labels" and each.value:
+            start, end, label = each.value.start, each.value.end, next(iter(each.value.labels), "")
+            span = checked_span(Span(text[start:end], start, end), text)
+            if each.value.text and _words(each.value.text) != _words(span.text):
+                raise ValueError(f"the text at {start}-{end} is {span.text!r}, but {each.value.text!r} was marked")
+            if label.lower() == "aspect":
+                aspects[each.id] = span
+            else:
+                opinions[each.id] = span, label
+    triplets, linked = [], set()
+    for link in (each for each in results if each.type == "relation"):
+        aspect, opinion = (link.from_id, link.to_id) if link.from_id in aspects else (link.to_id, link.from_id)
+        if aspect not in aspects or opinion not in opinions:
+            raise ValueError("a link must join an aspect and an opinion")
+        linked |= {aspect, opinion}
+        # Other configurations put the sentiment on the link.
+        span, label = opinions[opinion]
+        triplets.append(triplet_of_kind(aspects[aspect], span, kind_named(next(iter(link.labels or ()), label))))
+    if lone := [span.text for name, span in aspects.items() if name not in linked]:
+        raise ValueError(f"the aspect {lone[0]!r} is linked to no opinion")
+    triplets += [
+        triplet_of_kind(None, span, kind_named(label)) for name, (span, label) in opinions.items() if name not in linked
+    ]
+    return Example(text, tuple(triplets))
+
+
+def _words(text: str) -> list[str]:
+    """An export can spell a line break in a span's text as a backslash and an n."""
+    return text.replace("\\n", " ").split()

@@ -1,0 +1,88 @@
+"""The job that picks sentences for a person to label."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from opinex.errors import OpinexError
+from opinex.extractor import Model, engine_of
+from opinex.files.output import check_output
+from opinex.files.reviews import reviews_of
+from opinex.files.sources import Source, file_of, open_source, paths_of
+from opinex.files.tables import Reading, TextFormat
+from opinex.labels.reading import read_labelled
+from opinex.labels.selection import MAX_POOL, most_informative, sentence_pool, uncertainty
+from opinex.labels.writing import check_label_name, write_labels
+from opinex.progress import Progress, reporting
+from opinex.results.records import record_of
+from opinex.results.tally import Tally, counting
+from opinex.scoring.threshold import confident
+from opinex.types import Example, File
+
+
+def suggest_labels(
+    source: Source,
+    output: File,
+    *,
+    count: int = 200,
+    skip: File | Iterable[File] = (),
+    column: str | Sequence[str] | None = None,
+    encoding: str | None = None,
+    sheet: str | int | None = None,
+    format: TextFormat | None = None,
+    model: Model = None,
+    style: str | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Tally:
+    """Picks the sentences most worth labelling and writes them with the model's guesses, as `opinex suggest` does.
+
+    Args:
+        source: A file's name, a DataFrame or a list, as for `extract_file`.
+        output: A new .xlsx or .csv file, a .json file for Label Studio, or a .jsonl file. It must not exist yet.
+        count: How many sentences to pick, up to 10,000.
+        skip: Label files whose sentences are not picked again.
+        column: The text column, or several.
+        encoding: The file's encoding.
+        sheet: The sheet of a workbook.
+        format: How to read a text file whose name does not say.
+        model: A model folder or a loaded `Extractor`.
+        style: The labelling style of the guesses.
+        threads: How many cores to use.
+        progress: A function that is told how many sentences the model has read, as for `extract_file`.
+
+    Returns:
+        The counts of the export's rows. `triplets` and `with_triplets` count the guesses that were written.
+
+    Example:
+        >>> opinex.suggest_labels(["The lift was out of order all week.", "Lovely view."], "to-label.csv", count=1).rows
+        2
+    """
+    if not 1 <= count <= MAX_POOL:
+        raise OpinexError(f"`count=` must be from 1 to {MAX_POOL:,}, not {count}.")
+    target = Path(output)
+    check_output(target, file_of(source))
+    check_label_name(target)
+    if target.exists():
+        raise OpinexError(f"{target} exists, and may hold your labels. Give `output=` a new name.")
+    labelled = _sentences_in(paths_of(skip))
+    engine = engine_of(model, threads, style=style)
+    reading, tally = Reading.of(column, encoding, sheet, format), Tally()
+    with open_source(source, reading) as table:
+        records = (record_of(review, engine.name, ()) for review in reviews_of(table, reading.columns).rows)
+        row_of = sentence_pool((record.row, record.text) for record in counting(records, tally))
+    sentences = [sentence for sentence in row_of if sentence not in labelled]
+    if not sentences:
+        raise OpinexError(f"{table.name} has no English sentence left to label. Check `column=`.")
+
+    candidates = list(reporting(engine.results(map(Example, sentences), threshold=0), progress))
+    chosen = most_informative(sentences, list(map(uncertainty, candidates)), count)
+    guesses = [Example(sentences[index], tuple(confident(candidates[index], engine.threshold()))) for index in chosen]
+    write_labels(target, guesses, [row_of[each.text] for each in guesses], engine.name)
+    tally.with_triplets = sum(bool(each.triplets) for each in guesses)
+    tally.triplets = sum(len(each.triplets) for each in guesses)
+    return tally
+
+
+def _sentences_in(files: Iterable[Path]) -> set[str]:
+    pools = (sentence_pool(enumerate(example.text for example in read_labelled(file))) for file in files)
+    return {sentence for pool in pools for sentence in pool}

@@ -1,0 +1,53 @@
+"""Writes labels, or suggestions for them, in the form that the file's name asks for."""
+
+import json
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from opinex.errors import OpinexError
+from opinex.files.output import replacing, write_text
+from opinex.files.reviews import Reviews
+from opinex.labels.json_lines import label_record
+from opinex.labels.label_studio import CONFIGURATION, task_of
+from opinex.results.records import Record, json_line
+from opinex.results.tables import TABLE_WRITERS, ResultTable
+from opinex.text.messages import counted
+from opinex.types import Example
+
+log = logging.getLogger(__name__)
+
+_SUFFIXES = (".jsonl", ".json", *TABLE_WRITERS)
+
+
+def check_label_name(path: Path) -> None:
+    if path.suffix.lower() not in _SUFFIXES:
+        raise OpinexError(
+            f"Labels cannot be written as {path.name}. End the name in .xlsx or .csv for a spreadsheet, "
+            ".json for Label Studio, or .jsonl."
+        )
+
+
+def write_labels(path: Path, examples: Sequence[Example], rows: Sequence[int], model: str) -> None:
+    """`rows` says where each text came from."""
+    suffix = path.suffix.lower()
+    if suffix == ".json":
+        write_text(path, [json.dumps([task_of(each.text, each.triplets, model) for each in examples], indent=1), "\n"])
+    elif suffix in TABLE_WRITERS:
+        records = [Record(row, each.text, {}, model, each.triplets) for row, each in zip(rows, examples, strict=True)]
+        with replacing(path) as target:
+            TABLE_WRITERS[suffix](ResultTable(lambda: records, Reviews(iter(()))), target)
+    else:
+        write_text(path, (json_line(label_record(example)) for example in examples))
+    log.info("Wrote %s to %s.", counted(len(examples), "text"), path)
+    if suffix == ".json":
+        _write_configuration(path)
+
+
+def _write_configuration(tasks: Path) -> None:
+    configuration = tasks.with_suffix(".xml")
+    if not configuration.exists():
+        write_text(configuration, [CONFIGURATION])
+    elif configuration.read_bytes() != CONFIGURATION.encode():
+        log.warning("%s was there already, and is kept. Delete it and run this again to get ours.", configuration)
+    log.info("In Label Studio, paste %s as the labelling interface, and import %s.", configuration, tasks)

@@ -1,0 +1,1 @@
+"""From a file to records to a file: extracting, writing, resuming and reading back."""

@@ -1,0 +1,138 @@
+"""The jobs that take an export to its records, and to a file of them."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from itertools import chain
+from pathlib import Path
+
+from opinex.bundle import MANIFEST
+from opinex.extractor import Model, engine_of
+from opinex.files.lines import is_regular_file
+from opinex.files.output import check_output, is_stream, write_text
+from opinex.files.reviews import Review, reviews_of
+from opinex.files.sources import Source, file_of, open_source
+from opinex.files.tables import Reading, TextFormat
+from opinex.progress import Progress, reporting
+from opinex.results.records import Record, record_line, record_of
+from opinex.results.tally import Tally, counting
+from opinex.runtime.engine import Engine
+from opinex.types import Example, File
+
+
+def extract_file(
+    source: Source,
+    output: File,
+    *,
+    column: str | Sequence[str] | None = None,
+    encoding: str | None = None,
+    sheet: str | int | None = None,
+    format: TextFormat | None = None,
+    model: Model = None,
+    style: str | None = None,
+    min_confidence: float | None = None,
+    threads: int | None = None,
+    resume: bool = False,
+    progress: Progress | None = None,
+) -> Tally:
+    """Finds the triplets in an export and writes them to a file, as `opinex extract -o` does.
+
+    An earlier output stays whole until the new one is complete. A row that cannot be read does not stop the job:
+    it is written with its `error` and counted in `failed`.
+
+    Args:
+        source: The name of a CSV, TSV, XLSX, Parquet, JSON, JSON Lines or text file. It can also be a pandas
+            DataFrame, a list of texts or a list of dictionaries.
+        output: A .jsonl or .jsonl.gz file, or a .csv, .tsv, .xlsx or .parquet file with a row per triplet.
+        column: The text column, or several whose texts are joined. By default it is found by its name and content.
+        encoding: The file's encoding, such as "cp1252". The default is UTF-8.
+        sheet: The sheet of a workbook, by name or by number from 1.
+        format: "csv", "json" or "text", for a text file whose name does not say.
+        model: A model folder, or an `Extractor` that is already loaded. The default is the bundled model.
+        style: The labelling style, as for `load`.
+        min_confidence: The lowest confidence that is kept, as for `load`.
+        threads: How many cores to use. The default is all of them.
+        resume: Whether to keep the rows that an interrupted run with the same arguments finished.
+        progress: A function that is called after each row, with the number of rows done and the share of the
+            input that has been read, or `None` if that is unknown.
+
+    Returns:
+        The counts of rows and triplets.
+
+    Example:
+        >>> opinex.extract_file(["The soup was cold.", "We came on Monday."], "triplets.xlsx").with_triplets
+        1
+    """
+    from opinex.results.spool import open_spool
+
+    target, tally = Path(output), Tally()
+    engine = engine_of(model, threads, min_confidence, style)
+    check_output(target, file_of(source), engine.bundle.folder / MANIFEST)
+    reading = Reading.of(column, encoding, sheet, format)
+    if is_stream(target):
+        write_text(target, map(record_line, counting(_records(source, reading, engine, progress), tally)))
+        return tally
+    with open_source(source, reading) as table:
+        reviews = reviews_of(table, reading.columns)
+        with open_spool(target, file_of(source), engine.identity, resume=resume) as spool:
+            records = chain(spool.replay(reviews.rows), spool.adding(records_of(reviews.rows, engine)))
+            deque(reporting(counting(records, tally), progress, reviews.share_read), maxlen=0)
+            spool.publish(reviews)
+    return tally
+
+
+def extract_records(
+    source: Source,
+    *,
+    column: str | Sequence[str] | None = None,
+    encoding: str | None = None,
+    sheet: str | int | None = None,
+    format: TextFormat | None = None,
+    model: Model = None,
+    style: str | None = None,
+    min_confidence: float | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Iterator[Record]:
+    """Finds the triplets in an export and hands them over row by row, in flat memory.
+
+    Args:
+        source: A file's name, a DataFrame or a list, as for `extract_file`.
+        column: The text column, or several.
+        encoding: The file's encoding.
+        sheet: The sheet of a workbook.
+        format: How to read a text file whose name does not say.
+        model: A model folder or a loaded `Extractor`.
+        style: The labelling style.
+        min_confidence: The lowest confidence that is kept.
+        threads: How many cores to use.
+        progress: A function that is told how far the job is, as for `extract_file`.
+
+    Returns:
+        An iterator with one record for every row, in order.
+
+    Example:
+        >>> [record.fields for record in opinex.extract_records([{"review": "Lovely view.", "stars": 5}])]
+        [{'stars': 5}]
+    """
+    engine = engine_of(model, threads, min_confidence, style)
+    return _records(source, Reading.of(column, encoding, sheet, format), engine, progress)
+
+
+def _records(source: Source, reading: Reading, engine: Engine, progress: Progress | None) -> Iterator[Record]:
+    file = file_of(source)
+    at_hand = is_regular_file(file) if file else isinstance(source, Sized)
+    with open_source(source, reading) as table:
+        reviews = reviews_of(table, reading.columns)
+        yield from reporting(records_of(reviews.rows, engine, source_may_wait=not at_hand), progress, table.share_read)
+
+
+def records_of(reviews: Iterable[Review], engine: Engine, *, source_may_wait: bool = False) -> Iterator[Record]:
+    waiting: deque[Review] = deque()
+
+    def examples() -> Iterator[Example]:
+        for review in reviews:
+            waiting.append(review)
+            yield Example(review.text)
+
+    for triplets in engine.results(examples(), source_may_wait=source_may_wait):
+        yield record_of(waiting.popleft(), engine.name, triplets)

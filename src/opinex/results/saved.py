@@ -1,0 +1,144 @@
+"""Reads what `extract` wrote, in any of its formats, back as result records."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, groupby, islice
+from typing import Any
+
+import msgspec
+
+from opinex.errors import OpinexError
+from opinex.files.spreadsheet_text import from_spreadsheet_text
+from opinex.files.tables.base import Cells, Table, is_blank
+from opinex.results import request_column
+from opinex.results.records import Record, StoredTriplet
+from opinex.results.tables import CONTINUED, RESULT_TYPES
+from opinex.scoring.threshold import confident
+
+_RECORD_KEYS = {"text", "triplets"}
+_SAMPLE_ROWS = 5000
+
+
+class _StoredRecord(msgspec.Struct):
+    row: int
+    text: str
+    triplets: list[StoredTriplet]
+    fields: dict[str, Any] = {}
+    model: Any = "unknown"
+    error: Any = None
+    file: Any = None
+
+
+def saved_records(table: Table, min_confidence: float | None = None) -> tuple[Table, Iterator[Record] | None]:
+    """The table again, unread, and its records if it is saved output."""
+    table, records = _recognised(table)
+    if records is None or min_confidence is None:
+        return table, records
+    return table, (replace(each, triplets=tuple(confident(each.triplets, min_confidence))) for each in records)
+
+
+def _recognised(table: Table) -> tuple[Table, Iterator[Record] | None]:
+    if table.columns is not None:
+        return table, _from_rows(table) if {"row", *RESULT_TYPES} <= set(table.columns) else None
+    first = list(islice(table.rows, 1))
+    table = replace(table, rows=chain(first, table.rows))
+    if first and first[0].values.keys() >= _RECORD_KEYS:
+        return table, (_checked({"row": n, **row.values}, row, table) for n, row in enumerate(table.rows, 1))
+    return table, None
+
+
+def _checked(values: dict[str, Any], row: Cells, table: Table) -> Record:
+    try:
+        if row.error:
+            raise ValueError(row.error)
+        # Not strict, since data frames write the offset 4 as 4.0.
+        stored = msgspec.convert(values, _StoredRecord, strict=False)
+        triplets = tuple(each.checked(stored.text) for each in stored.triplets)
+    except ValueError as error:
+        raise OpinexError(
+            f"{table.name}, {row.place}: {error}. Run extract again, or give the export itself."
+        ) from None
+    problem, file = (str(each) if each else None for each in (stored.error, stored.file))
+    return Record(stored.row, stored.text, stored.fields, str(stored.model), triplets, problem, file)
+
+
+def _from_rows(table: Table) -> Iterator[Record]:
+    rows: Iterator[Cells] = (row._replace(values=whole_cells(row.values)) for row in table.rows)
+    sample: list[Cells] = []
+    for row in islice(rows, _SAMPLE_ROWS):
+        sample.append(row)
+        if not is_blank(row.values["opinion"]):
+            break
+    if not sample:
+        return
+    request = request_column.find_in(list(sample[0].values))
+    inputs = [name for name in sample[0].values if name not in ("row", request, *RESULT_TYPES)]
+    text_column = _text_column(inputs, sample[-1])
+    seen = set()
+    for number, group in groupby(chain(sample, rows), key=lambda row: row.values["row"]):
+        first, *more = group
+        if number in seen:
+            raise OpinexError(
+                f"{table.name}, {first.place}: the lines of one review lie apart. Sort it by `row` again."
+            )
+        seen.add(number)
+        record = {
+            "row": whole_number(number),
+            "text": str(first.values.get(text_column) or ""),
+            "fields": {name: first.values[name] for name in inputs if name != text_column},
+            "model": first.values["model"],
+            "triplets": [
+                _triplet(row.values, request) for row in (first, *more) if not is_blank(row.values["opinion"])
+            ],
+            "error": first.values["error"] or None,
+        }
+        yield _checked(record, first, table)
+
+
+def whole_cells(values: dict[str, Any]) -> dict[str, Any]:
+    """Joins what the writer spread over several columns, and takes its formula guards off."""
+    cells: dict[str, Any] = {}
+    for name, value in values.items():
+        if continued := re.fullmatch(rf"(.*){re.escape(CONTINUED)}(_\d+)?", name):
+            cells[continued[1]] = f"{cells.get(continued[1], '')}{value}"
+        else:
+            cells[name] = value
+    return {name: from_spreadsheet_text(value) if isinstance(value, str) else value for name, value in cells.items()}
+
+
+def _text_column(inputs: Sequence[str], row: Cells) -> str:
+    """The column that the offsets point into. The joined text of several columns stands last."""
+    opinion = _span(row.values, "opinion")
+    for name in reversed(inputs):
+        if (
+            opinion
+            and isinstance(opinion["start"], int)
+            and str(row.values[name]).startswith(opinion["text"], opinion["start"])
+        ):
+            return name
+    return max(inputs, key=lambda name: len(str(row.values[name])), default="text")
+
+
+def _triplet(values: dict[str, Any], request_name: str | None) -> dict[str, Any]:
+    confidence = _decimal(values["confidence"])
+    spans = {role: _span(values, role) for role in ("aspect", "opinion")}
+    request = request_column.truth_of(values[request_name]) if request_name else None
+    return {**spans, "sentiment": values["sentiment"], "confidence": confidence, "request": request}
+
+
+def _span(values: dict[str, Any], role: str) -> dict[str, Any] | None:
+    if is_blank(values[role]):
+        return None
+    return {"text": str(values[role]), **{edge: whole_number(values[f"{role}_{edge}"]) for edge in ("start", "end")}}
+
+
+def whole_number(cell: Any) -> Any:
+    """Left as it is where it is none, for the record's check to name."""
+    match = re.fullmatch(r"(\d{1,18})(\.0)?", str(cell))
+    return int(match[1]) if match else cell
+
+
+def _decimal(cell: Any) -> Any:
+    written = str(cell).replace(",", ".")
+    return float(written) if re.fullmatch(r"\d+(\.\d+)?", written) else cell or 1.0

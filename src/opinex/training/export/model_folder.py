@@ -1,0 +1,96 @@
+"""Writes a network as a model folder, and reads one back into torch."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import onnx
+import torch
+from onnx.numpy_helper import to_array
+
+from opinex import bundle as files
+from opinex.bundle import Bundle, Manifest
+from opinex.schemes import scheme_of
+from opinex.schemes.base import Arrays
+from opinex.training.export.graphs import TRANSPOSED, export_graphs
+from opinex.training.networks import network_for
+from opinex.training.networks.base import Network
+from opinex.training.networks.encoders import encoder_from_config
+from opinex.training.settings import TrainerSettings
+
+
+class _StoredWeight(msgspec.Struct, omit_defaults=True):
+    """Where a torch parameter lies in the graphs. A quantised one is (tensor - zero_point) * scale."""
+
+    graph: str
+    tensor: str
+    transposed: bool = False
+    scale: str | None = None
+    zero_point: str | None = None
+
+
+def write_folder(
+    network: Network[Any], sample: Arrays, settings: TrainerSettings, training_data: list[str], folder: Path
+) -> Bundle:
+    """A working model folder whose threshold and dev scores are still to be filled in."""
+    folder.mkdir()
+    export_graphs(network, sample, folder, quantise=settings.quantise)
+    config = {key: value for key, value in network.encoder.config.to_dict().items() if not key.startswith("_")}
+    weight_map = msgspec.json.encode(_map_weights(network, folder))
+    (folder / files.TOKENIZER).write_bytes(network.scheme.tokenizer.definition.encode())
+    (folder / files.ENCODER_CONFIG).write_bytes(json.dumps(config, indent=2).encode())
+    (folder / files.WEIGHT_MAP).write_bytes(weight_map)
+    manifest = Manifest(
+        format_version=files.FORMAT_VERSION,
+        name=settings.name or settings.arch,
+        arch=settings.arch,
+        encoder=settings.encoder,
+        options=msgspec.to_builtins(network.scheme.options),
+        threshold=0.5,
+        quantised=settings.quantise,
+        training_data=training_data,
+        dev_scores={},
+        checksums={path.name: files.checksum(path) for path in sorted(folder.iterdir())},
+    )
+    bundle = Bundle(folder, manifest)
+    bundle.save_manifest()
+    return bundle
+
+
+def _map_weights(network: Network[Any], folder: Path) -> dict[str, _StoredWeight]:
+    graph_of = {
+        tensor.name: path.name for path in sorted(folder.glob("*.onnx")) for tensor in onnx.load(path).graph.initializer
+    }
+    stored = {}
+    for name, _ in network.named_parameters():
+        for transposed in (False, True):
+            tensor = f"network.{name}{TRANSPOSED if transposed else ''}"
+            if tensor in graph_of:
+                stored[name] = _StoredWeight(graph_of[tensor], tensor, transposed)
+            elif (rounded := f"{tensor}_quantized") in graph_of:
+                zero_point = f"{tensor}_zero_point" if f"{tensor}_zero_point" in graph_of else None
+                stored[name] = _StoredWeight(graph_of[rounded], rounded, transposed, f"{tensor}_scale", zero_point)
+    return stored
+
+
+def read_network(bundle: Bundle) -> Network[Any]:
+    scheme = scheme_of(bundle)
+    network = network_for(encoder_from_config(bundle.text(files.ENCODER_CONFIG)), scheme)
+    stored = msgspec.json.decode(bundle.text(files.WEIGHT_MAP), type=dict[str, _StoredWeight])
+    graphs = {
+        graph: {tensor.name: tensor for tensor in onnx.load(bundle.path(graph)).graph.initializer}
+        for graph in {weight.graph for weight in stored.values()}
+    }
+    # The map leaves out only what no stage reads, such as the type embeddings of an encoder that has none.
+    for name, weight in stored.items():
+        tensors = graphs[weight.graph]
+        values = to_array(tensors[weight.tensor]).astype(np.float32)
+        if weight.zero_point:
+            values -= to_array(tensors[weight.zero_point])
+        if weight.scale:
+            values *= to_array(tensors[weight.scale])
+        with torch.no_grad():
+            network.get_parameter(name).copy_(torch.from_numpy(values.T if weight.transposed else values))
+    return network.eval()

@@ -1,0 +1,1 @@
+"""The steps and epochs of a training run."""

@@ -1,0 +1,85 @@
+"""The folder beside the output where an unfinished run keeps its checkpoint."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from filelock import FileLock, Timeout
+
+from opinex.bundle import MANIFEST, RUN_RECORD, read_manifest
+from opinex.errors import OpinexError
+
+
+class AlreadyRunning(OpinexError):
+    pass
+
+
+class Workspace:
+    def __init__(self, output: Path) -> None:
+        self._output = output.resolve()
+        self.folder = self._output.with_name(f"{self._output.name}.partial")
+        self.model = self.folder / "model"
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        self._check_output()
+        self.folder.mkdir(parents=True, exist_ok=True)
+        try:
+            with FileLock(self.folder / "lock", blocking=False):
+                shutil.rmtree(self.model, ignore_errors=True)
+                yield
+        except Timeout:
+            raise AlreadyRunning(
+                f"Another run is training {self._output}. Wait for it, or choose another `output=`."
+            ) from None
+        finally:
+            if {path.name for path in self.folder.iterdir()} <= {"lock"} and not self._is_locked():
+                shutil.rmtree(self.folder)
+
+    def _is_locked(self) -> bool:
+        try:
+            with FileLock(self.folder / "lock", blocking=False):
+                return False
+        except Timeout:
+            return True
+
+    def has(self, name: str) -> bool:
+        return (self.folder / f"{name}.pt").exists()
+
+    def save(self, name: str, state: dict[str, Any]) -> None:
+        unfinished = self.folder / "unfinished.pt"
+        with unfinished.open("wb") as file:
+            torch.save(state, file)
+            file.flush()
+            os.fsync(file.fileno())
+        unfinished.replace(self.folder / f"{name}.pt")
+
+    def load(self, name: str) -> dict[str, Any]:
+        return dict(torch.load(self.folder / f"{name}.pt", map_location="cpu", weights_only=True))
+
+    def publish(self) -> None:
+        """Puts the finished model in place; an earlier one stays whole until this moment."""
+        self._check_output()
+        earlier = self.folder / "earlier"
+        if self._output.exists():
+            self._output.rename(earlier)
+        self.model.rename(self._output)
+        shutil.rmtree(earlier, ignore_errors=True)
+        for checkpoint in self.folder.glob("*.pt"):
+            checkpoint.unlink()
+
+    def _check_output(self) -> None:
+        if self._output.is_file():
+            raise OpinexError(f"{self._output} is a file. Give `output=` a new or empty folder.")
+        present = {path.name for path in self._output.glob("*")}
+        if MANIFEST in present:
+            present -= {MANIFEST, RUN_RECORD, *read_manifest(self._output).checksums}
+        if present:
+            raise OpinexError(
+                f"{self._output} holds {min(present)}, which is no part of a model. "
+                "Give `output=` a new or empty folder."
+            )
