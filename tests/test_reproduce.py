@@ -116,7 +116,7 @@ def test_seeds_give_a_mean_a_spread_and_a_paired_t_test(tmp_path):
 def test_the_tables_in_the_docs_are_those_of_the_run_records():
     tables = [
         found
-        for page in (ROOT / "docs").glob("*.md")
+        for page in (ROOT / "docs").rglob("*.md")
         for found in re.findall(r"<!-- opinex (reproduce .*?) -->\n((?:\|.*\n)+)", page.read_text(encoding="utf-8"))
     ]
     assert tables

@@ -18,7 +18,7 @@ _Indexed = tuple[int, int, int, int, str]
 
 
 class RunRecord(msgspec.Struct):
-    """The keys that are read back; docs/reproducing.md lists them all."""
+    """The keys that are read back; docs/research/reproducing.md lists them all."""
 
     arch: str
     encoder: str

@@ -1,6 +1,6 @@
 """COM-MRC: ask for the first aspect that is not masked, mask it, and ask again.
 
-Positions count the pieces of the sentence, from 0. docs/com-mrc.md maps the paper to this file.
+Positions count the pieces of the sentence, from 0. docs/research/com-mrc.md maps the paper to this file.
 """
 
 from collections.abc import Iterable, Sequence

@@ -1,6 +1,6 @@
 """SBN: every span may trigger a triplet as its aspect or as its opinion, and then looks for its partners.
 
-Arrays list the spans of all windows in one run. docs/sbn.md maps the paper to this file.
+Arrays list the spans of all windows in one run. docs/research/sbn.md maps the paper to this file.
 """
 
 from collections.abc import Iterator, Sequence
