@@ -142,7 +142,7 @@ def wait_until(condition):
 
 def examples_in(page):
     """The language and the code of each example in a docs page."""
-    return re.findall(r"```(sh|python)\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.S)
+    return re.findall(r"```(sh|console|python)\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.S)
 
 
 def jsonl(path):

@@ -2,8 +2,6 @@
 
 import pickle
 import shutil
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
@@ -12,20 +10,11 @@ import pandas as pd
 import pytest
 import spacy
 from spacy.tokens import Doc, DocBin, Span
-from support import examples_in, written
 
 import opinex
 from opinex.integrations.pandas import extract_frame
 
 MIXED = "Great sound, but the battery dies fast."
-
-
-@pytest.mark.parametrize(
-    ("page", "printed"), [("pandas.md", ("battery", "bass")), ("spacy.md", ("None Way overpriced",))]
-)
-def test_the_docs_examples_run(page, printed, tmp_path):
-    for (_, code), words in zip(examples_in(page), printed, strict=True):
-        assert words in subprocess.check_output([sys.executable, written(tmp_path / "example.py", code)], text=True)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import logging
+import re
 import shlex
 
 from support import ROOT, V2_LINES, examples_in, opinex, set_flags, written
@@ -16,7 +17,7 @@ def test_the_tutorial_runs(beside_examples, tmp_path):
     for language, block in examples_in("own-domain.md"):
         if language == "python":
             exec(block, {})
-        for line in block.splitlines() if language == "sh" else ():
+        for line in block.splitlines() if language == "sh" else re.findall(r"^\$ (.*)", block, re.M):
             outcome = opinex(*shlex.split(line)[1:])
             assert outcome.code == 0, outcome.err
             printed += outcome.out

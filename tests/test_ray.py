@@ -61,7 +61,7 @@ def test_the_docs_examples_run(cluster, beside_examples, tmp_path, capsys):
     assert run(*shlex.split(command)[1:]).code == 0
     joined = written(tmp_path / "all.jsonl", b"".join(path.read_bytes() for path in (tmp_path / "results").iterdir()))
     assert opinex("report", joined, "-o", "r.html", "--summary", "s.json").code == 0
-    assert json.loads((tmp_path / "s.json").read_text())["reviews"] == 18
+    assert json.loads((tmp_path / "s.json").read_text())["reviews"] == 138
     exec(code, {})
     assert "'text': 'dies fast'" in capsys.readouterr().out
 

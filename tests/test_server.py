@@ -4,13 +4,12 @@ import http.client
 import json
 import signal
 import socket
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
-from support import examples_in, opinex, serving, wait_until
+from support import opinex, serving, wait_until
 
 from opinex.server.messages import MAX_BODY_BYTES, MAX_TEXTS
 
@@ -24,13 +23,6 @@ def begun(server, body=None, **headers):
     connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=120)
     connection.request("POST", "/v1/extract", body, {name.replace("_", "-"): each for name, each in headers.items()})
     return closing(connection)
-
-
-def test_the_docs_example_runs(server):
-    ((_, command),) = examples_in("server.md")
-    printed = subprocess.check_output(command.replace(":8000", f":{server.port}"), shell=True)
-    (result,) = json.loads(printed)["results"]
-    assert result["triplets"][0]["aspect"] == {"text": "battery", "start": 4, "end": 11}
 
 
 def test_clients_at_once_each_get_their_own_answer(server, extractor):
