@@ -66,7 +66,7 @@ def lines_of(path: Path) -> list[str]:
 
 
 def without_tokeniser_spaces(example: Example) -> Example:
-    """RequestPool "didn ' t fit ." into "didn't fit.". The labels move along."""
+    """Turns "didn ' t fit ." into "didn't fit.". The labels move along."""
     dropped = {index for match in _TOKENISER_SPACE.finditer(example.text) for index in range(*match.span())}
     kept = [index for index in range(len(example.text)) if index not in dropped]
     text = "".join(example.text[index] for index in kept)

@@ -41,7 +41,7 @@ class Item:
 
 
 class Scheme(ABC, Generic[OptionsT]):
-    """RequestPool windows into a network's inputs and gold, and its outputs into triplets."""
+    """Turns windows into a network's inputs and gold, and its outputs into triplets."""
 
     options_type: ClassVar[type[Options]]
     network: ClassVar[str]

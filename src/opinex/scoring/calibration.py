@@ -1,4 +1,4 @@
-"""RequestPool a network's confidence into the share of such triplets that are exactly right (Platt 1999)."""
+"""Turns a network's confidence into the share of such triplets that are exactly right (Platt 1999)."""
 
 import math
 from collections.abc import Iterator, Sequence
