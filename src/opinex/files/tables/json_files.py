@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -16,7 +16,7 @@ _DOCUMENT_OPENING = re.compile(r"\s*(\[|\{\s*$|.*[\[{,]\s*$)")
 _KEPT_CHARACTERS = 10_000
 
 
-def json_table(lines: Iterator[str], name: str) -> Table:
+def json_table(lines: Iterator[str], name: str, wanted: Sequence[str] = ()) -> Table:
     numbered: Iterator[tuple[int, str]] = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
     first = next(numbered, None)
     if first is None:
