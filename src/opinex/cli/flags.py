@@ -14,14 +14,14 @@ Export = Annotated[
     Path | None,
     Argument(
         metavar="[FILE]",
-        help="CSV, TSV, XLSX, Parquet, JSON, JSON Lines or text, also gzipped; - is standard input.",
+        help="CSV, TSV, XLSX, Parquet, JSON, JSON Lines or text, also zipped or in a folder; - is standard input.",
     ),
 ]
 Columns = Annotated[
     list[str] | None,
-    Option("--column", help="The text column, in any letter case. Repeat it to read several."),
+    Option("--column", help="The text column: its name, survey question or dotted path. Repeat it to read several."),
 ]
-Encoding = Annotated[str | None, Option(help="The file's encoding, such as cp1252 or utf-16.  [default: UTF-8]")]
+Encoding = Annotated[str | None, Option(help="The file's encoding, such as cp1252 or utf-16.  [default: detected]")]
 Sheet = Annotated[str | None, Option(help="The sheet of a workbook, by name or number.")]
 Format = Annotated[TextFormat | None, Option("--format", help="How to read a text file whose name does not say.")]
 Model = Annotated[str | None, Option(metavar="DIR", help="A model folder.  [default: the bundled model]")]

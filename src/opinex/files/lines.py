@@ -1,6 +1,7 @@
 """Text files as lines, with errors that name the line."""
 
 import io
+import logging
 import re
 import sys
 from collections.abc import Iterator
@@ -10,9 +11,12 @@ from typing import BinaryIO
 
 from opinex.errors import OpinexError
 
+log = logging.getLogger(__name__)
+
 STDIN = Path("-")
 DEFAULT_ENCODING = "utf-8-sig"
 MAX_LINE_CHARACTERS = 100_000_000
+_DETECTED_BYTES = 4_000_000
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -38,10 +42,29 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
         yield file
 
 
+def _detected_encoding(file: BinaryIO, name: str, fix: str) -> str:
+    import chardet
+
+    start = file.tell()
+    head = file.read(_DETECTED_BYTES + 1)
+    file.seek(start)
+    # Among the older encodings are some that take plain ASCII for escapes.
+    era = chardet.EncodingEra.MODERN_WEB
+    found = chardet.detect(head, encoding_era=era, max_bytes=_DETECTED_BYTES, compat_names=False)
+    if found["encoding"] is None or found["encoding"] in ("ascii", "utf-8", DEFAULT_ENCODING):
+        return DEFAULT_ENCODING
+    if found["confidence"] == 1:
+        log.info("Reading %s as %s.", name, found["encoding"])
+    else:
+        log.warning("Reading %s as %s, which is a guess. Do its letters look wrong? %s", name, found["encoding"], fix)
+    return found["encoding"]
+
+
 def decoded_lines(
-    file: BinaryIO, name: str, encoding: str = DEFAULT_ENCODING, fix: str = "Save it as UTF-8."
+    file: BinaryIO, name: str, encoding: str | None = None, fix: str = "Save it as UTF-8."
 ) -> Iterator[str]:
-    """Lines with their line ends, of any kind."""
+    """Lines with their line ends, of any kind. Without an `encoding`, a file's is detected and a pipe's is UTF-8."""
+    encoding = encoding or (_detected_encoding(file, name, fix) if file.seekable() else DEFAULT_ENCODING)
     try:
         text = io.TextIOWrapper(file, encoding=encoding, errors="surrogateescape", newline="")
     except LookupError:

@@ -2,8 +2,8 @@
 
 import datetime
 import math
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 
@@ -15,14 +15,23 @@ class Cells(NamedTuple):
     error: str | None = None
 
 
+class Question(NamedTuple):
+    """What a survey asked for a column, and whether its tool says that people typed the answer."""
+
+    text: str
+    free_text: bool = False
+
+
 @dataclass(frozen=True)
 class Table:
-    """`columns` is `None` for JSON, where each row has its own keys."""
+    """`columns` is `None` for JSON, where each row has its own keys. `text_columns` is empty until they are chosen."""
 
     name: str
     columns: list[str] | None
     rows: Iterator[Cells]
     share_read: Callable[[], float] | None = None
+    questions: Mapping[str, Question] = field(default_factory=dict)
+    text_columns: Sequence[str] = ()
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

@@ -16,7 +16,7 @@ _SEPARATORS = ",\t;|"
 # The decoder lets no such character through, so with this separator every line is one cell.
 _ONE_COLUMN = "\udc80"
 _SAMPLE_LINES = 200
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
+_EXCEL_HINT = re.compile(r'"?sep=([^"\r\n]?)"*[,;\s]*', re.IGNORECASE)
 _QUOTED = r'"(?:[^"\\]|""|\\.)*+"'
 _FEW_ROWS = 3
 
@@ -34,9 +34,10 @@ class _Fit(NamedTuple):
 
 def delimited_table(lines: Iterator[str], name: str, wanted: Sequence[str]) -> Table:
     head = list(islice(lines, _SAMPLE_LINES))
+    separator, spaced = "", False
     if head and (hint := _EXCEL_HINT.fullmatch(head[0])):
-        head[0], separator, spaced = "\n", hint[1], False
-    else:
+        head[0], separator = "\n", hint[1]
+    if not separator:
         fit = _best_fit(head, wanted)
         separator, spaced = (fit.separator, fit.spaced) if fit else (_ONE_COLUMN, False)
     grid = _grid(chain(head, lines), separator, spaced=spaced)
@@ -91,17 +92,27 @@ def _grid(lines: Iterable[str], separator: str, *, spaced: bool = False) -> Iter
             taken.append(line)
         return line[1] if line else None
 
+    widest = 0
     for row in count(1):
         taken.clear()
         try:
             cells = next(csv.reader(iter(next_line, None), delimiter=separator, strict=True, skipinitialspace=spaced))
+            if separator == "\t" and len(taken) > 1 and _are_rows([line for _, line in taken], len(cells), widest):
+                raise csv.Error
         except StopIteration:
             return
         except csv.Error:
             again.extendleft(reversed(taken[1:]))
             cells = list(map(_unquoted, loose_cell.findall(taken[0][1].rstrip("\r\n") + separator)))
-        line = taken[0][0]
+        line, widest = taken[0][0], max(widest, len(cells))
         yield GridRow(f"line {line}" if line == row else f"line {line} (row {row} in a spreadsheet)", cells)
+
+
+def _are_rows(lines: list[str], width: int, widest: int) -> bool:
+    """Whether two stray quotes joined these lines. Many TSV writers never quote, and a real cell seldom holds tabs."""
+    rows = [line.split("\t") for line in lines if line.strip("\r\n")]
+    shapes = {(len(cells), cells[0].isdecimal()) for cells in rows}
+    return len(shapes) == 1 and len(rows[0]) > 1 and (len(rows[0]) >= width or len(rows[0]) == widest)
 
 
 def _unquoted(cell: str) -> str:

@@ -7,13 +7,16 @@ from itertools import chain, islice, repeat
 from statistics import median_high
 from typing import Any, NamedTuple
 
-from opinex.files.tables.base import Cells, Table, distinct_names, is_blank
-from opinex.files.tables.names import comparable, is_label, names_a_text
+from opinex.files.tables.base import Cells, Question, Table, distinct_names, is_blank
+from opinex.files.tables.names import comparable, is_label, is_usual_name, names_a_text, sounds_like_an_answer
+from opinex.files.tables.surveys import survey_header
 
 log = logging.getLogger(__name__)
 
 _SAMPLE_ROWS = 100
 _MAX_TITLE_ROWS = 20
+_NO_NUMBER = ("n/a", "na", "nan", "none", "null", "unknown")
+_NUMBER_OR_DATE = re.compile(r"[\d\s.,:/TZ+-]*\d[\d\s.,:/TZ+-]*")
 
 
 class GridRow(NamedTuple):
@@ -29,82 +32,126 @@ class GridRow(NamedTuple):
         return max((number for number, cell in enumerate(self.cells, 1) if not is_blank(cell)), default=0)
 
 
-class _Evidence(NamedTuple):
-    """Why a row may be the header, the weightiest reason first."""
+def table_of_grid(
+    grid: Iterator[GridRow], name: str, wanted: Sequence[str], *, lone_cells: bool = False, separated: bool = True
+) -> Table:
+    """With `lone_cells`, a row of one empty cell is a missing text, and not an empty row.
 
-    wanted: bool
-    wide: bool
-    labels: bool
-    names_text: bool
-
-
-def table_of_grid(grid: Iterator[GridRow], name: str, wanted: Sequence[str], *, lone_cells: bool = False) -> Table:
-    """With `lone_cells`, a row of one empty cell is a missing text, and not an empty row."""
+    Only where cells are `separated` by a character is one beyond the header a sign of a broken row.
+    """
     rows = (row for row in grid if row.filled or (lone_cells and row.cells == [""]))
     sample = list(islice(rows, _SAMPLE_ROWS))
     filled = [row for row in sample if row.filled]
     if not filled:
         return Table(name, [], iter(()))
     index = header_index(filled, wanted)
+    further, questions = (0, []) if index is None else _survey_header(filled, index)
     if index is None:
         log.info("%s has no header; its columns are called column_1, column_2 and so on.", name)
         header, body = [""] * max(len(row.cells) for row in sample), sample
     else:
+        place, header = filled[index].place, [str(cell) for cell in filled[index].cells]
         if index:
-            log.info("The header of %s is in %s; what stands above it is taken for a title.", name, filled[index].place)
-        header, body = [str(cell) for cell in filled[index].cells], sample[sample.index(filled[index]) + 1 :]
+            log.info("The header of %s is in %s; what stands above it is taken for a title.", name, place)
+        if further:
+            log.info("The header of %s goes on to %s, as a survey's does.", name, filled[index + further].place)
+        header += [""] * (len(questions) - len(header))
+        body = sample[sample.index(filled[index + further]) + 1 :]
     names = distinct_names(header)
     # A separator at the end of each line makes no column.
     width = min(len(names), max(row.extent for row in filled[index or 0 :]))
-    return Table(name, names[:width], (_named(row, names, width) for row in chain(body, rows)))
+    named = (_named(row, names, width, separated=separated) for row in chain(body, rows))
+    return Table(name, names[:width], named, questions=dict(zip(names[:width], questions, strict=False)))
+
+
+def _survey_header(sample: Sequence[GridRow], index: int) -> tuple[int, list[Question]]:
+    return survey_header([row.cells for row in sample[index : index + 3]])
 
 
 def header_index(sample: Sequence[GridRow], wanted: Sequence[str]) -> int | None:
-    """`None` where the first row is already data."""
-    names = {comparable(name) for name in wanted}
+    """`None` where the first row is already data. To pass over a full row as a title takes strong signs."""
+    top = range(min(len(sample), _MAX_TITLE_ROWS + 1))
+    for index in top:
+        if _survey_header(sample, index)[0]:
+            return index
     extent, filled = median_high(row.extent for row in sample), median_high(len(row.filled) for row in sample)
-    candidates: list[_Evidence] = []
-    for row in sample[: _MAX_TITLE_ROWS + 1]:
-        labels = all(map(is_label, row.filled))
-        evidence = _Evidence(
-            wanted=any(comparable(str(cell)) in names for cell in row.filled),
-            wide=row.extent >= extent and 2 * len(row.filled) > filled,
-            labels=labels,
-            names_text=labels and any(map(names_a_text, row.filled)),
-        )
-        # A full row that is no header, below one that is, begins the data.
-        if evidence[:3] == (False, True, False) and any(each.wide and each.names_text for each in candidates):
+    wide = [index for index in top if sample[index].extent >= extent and 2 * len(sample[index].filled) > filled]
+    names = {comparable(name) for name in wanted}
+    if asked := [index for index in top if any(comparable(str(cell)) in names for cell in sample[index].filled)]:
+        return max(asked, key=lambda index: (index in wide, _usual_names(sample[index])))
+    first, *later = wide or [0]
+    # A header lacks its last names where a column was added beside the table.
+    if first and _usual_names(sample[first - 1]) > 1 and _has_text_name(sample[first - 1]):
+        first, later = first - 1, wide
+    best = first if _is_header(sample[first], sample[first + 1 :]) else None
+    for index in later:
+        row, above = sample[index], [sample[each] for each in (first, *later) if each < index]
+        if any(_ends_a_sentence(cell) for other in above for cell in other.filled[1 if extent > 1 else 0 :]):
             break
-        candidates.append(evidence)
-    best = max(candidates)
-    if best.wanted or (best.wide and best.names_text):
-        return candidates.index(best)
-    first = next((index for index, each in enumerate(candidates) if each.wide), 0)
-    if extent == 1:
-        # "Great screen" is more likely a review than a column's name.
-        return first if re.fullmatch(r"\s*(\w+|.*[?:])\s*", str(sample[first].filled[0])) else None
-    if any(each.wide and each.labels for each in candidates[first : first + 3]):
-        return next(index for index, each in enumerate(candidates) if each.wide and each.labels)
-    return first if _stands_out(sample[first], sample[first + 1 :]) else None
+        if not all(map(is_label, row.filled)):
+            continue
+        if best is None:
+            if _has_text_name(row) or _usual_names(row) > 1 or _words_over_numbers(row, sample[index + 1 :], above):
+                best = index
+        elif _has_text_name(row) and _usual_names(row) > _usual_names(sample[best]):
+            best = index
+    return best
 
 
-def _stands_out(row: GridRow, below: Sequence[GridRow]) -> bool:
-    """Whether a row with long or odd names is still a header: it names a text, or has words over numbers."""
+def _usual_names(row: GridRow) -> int:
+    return sum(is_label(cell) and (is_usual_name(cell) or cell.rstrip().endswith("?")) for cell in row.filled)
+
+
+def _has_text_name(row: GridRow) -> bool:
+    return any(is_label(cell) and is_usual_name(cell) and names_a_text(cell) for cell in row.filled)
+
+
+def _ends_a_sentence(cell: object) -> bool:
+    return isinstance(cell, str) and cell.rstrip().endswith((".", "!"))
+
+
+def _column(rows: Sequence[GridRow], position: int) -> list[str]:
+    return [str(cell) for row in rows for cell in row.cells[position : position + 1] if not is_blank(cell)]
+
+
+def _is_header(row: GridRow, below: Sequence[GridRow]) -> bool:
+    """Whether the first full row names the columns. "Great screen" is more likely a review than a name."""
+    below = [other for other in below if other.cells != row.cells]
+    if _has_text_name(row) or _usual_names(row) > 1:
+        return True
+    if _words_over_numbers(row, below):
+        return True
+    columns = [(str(cell).strip(), _column(below, n)) for n, cell in enumerate(row.cells) if not is_blank(cell)]
+    if any(is_label(cell) and is_usual_name(cell) and cell not in under for cell, under in columns[:-1]):
+        return not any(_NUMBER_OR_DATE.fullmatch(cell) for cell, _ in columns)
+    if not all(map(is_label, row.filled)) or any(cell in under for cell, under in columns):
+        return False
+    name, texts = max(columns, key=lambda column: sum(len(text.split()) for text in column[1]))
+    if name.endswith(("?", ":")):
+        return 2 * sum(text.endswith("?") for text in texts) <= len(texts)
+    if any(is_usual_name(cell) or names_a_text(cell) for cell, _ in columns):
+        return True
+    return not sounds_like_an_answer(name) and (len(name.split()) == 1 or name.istitle() or name.isupper())
+
+
+def _words_over_numbers(row: GridRow, below: Sequence[GridRow], above: Sequence[GridRow] = ()) -> bool:
     for position, cell in enumerate(row.cells):
-        under = [str(cell) for other in below for cell in other.cells[position : position + 1] if not is_blank(cell)]
-        over_numbers = under and all(re.fullmatch(r"[\d\s.,:/T+-]+", each) for each in under)
-        if (
-            isinstance(cell, str)
-            and re.search(r"[^\W\dT]", cell)
-            and (over_numbers or (is_label(cell) and names_a_text(cell)))
-        ):
-            return True
+        if isinstance(cell, str) and re.search(r"[^\W\dTZ]", cell) and cell.strip().lower() not in _NO_NUMBER:
+            under = _column(below, position)
+            # Under a number, the word is only a gap in the data.
+            if any(map(_NUMBER_OR_DATE.fullmatch, _column(above, position))):
+                continue
+            if under and all(map(_NUMBER_OR_DATE.fullmatch, under)):
+                return True
     return False
 
 
-def _named(row: GridRow, names: list[str], width: int) -> Cells:
+def _named(row: GridRow, names: list[str], width: int, *, separated: bool) -> Cells:
     error, extent = None, row.extent
     if extent > len(names):
-        error = f"{extent} cells under a header of {len(names)}; put quotes round a cell that holds the separator"
+        if separated:
+            error = f"{extent} cells under a header of {len(names)}; put quotes round a cell that holds the separator"
         names = distinct_names([*names, *[""] * (extent - len(names))])
-    return Cells(row.place, dict(zip(names[: max(width, extent)], chain(row.cells, repeat("")), strict=False)), error)
+    values = dict(zip(names[:width], chain(row.cells, repeat("")), strict=False))
+    values |= {names[n]: row.cells[n] for n in range(width, extent) if not is_blank(row.cells[n])}
+    return Cells(row.place, values, error)

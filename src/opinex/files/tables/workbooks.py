@@ -3,45 +3,68 @@
 import io
 import logging
 import zipfile
-from collections.abc import Iterator, Sequence
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, BinaryIO
+from functools import partial
+from itertools import islice
+from typing import Any, BinaryIO, NamedTuple
 
 from opinex.errors import OpinexError
 from opinex.files.tables.base import Cells, Table, distinct_names, plain
+from opinex.files.tables.folders import MAX_UNPACKED_BYTES
 from opinex.files.tables.header import GridRow, header_index, table_of_grid
 from opinex.files.tables.names import comparable, listed, names_a_text
+from opinex.files.tables.sparse_sheets import has_sparse_sheet, sparse_rows
 
 log = logging.getLogger(__name__)
 
 _SHEET_SAMPLE_ROWS = 50
-MAX_UNPACKED_BYTES = 4 * 2**30
+_MAX_ROWS = 2**20
 _PARQUET_BATCH_ROWS = 512
+_WORKBOOK_PARTS = ("[Content_Types].xml", "xl/workbook.xml", "mimetype")
 
 
-def workbook_table(file: BinaryIO, name: str, sheet: str | None, wanted: Sequence[str], *, fill_merged: bool) -> Table:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+class _Sheet(NamedTuple):
+    name: str
+    rows: Callable[[], Iterable[list[Any]]]
+    height: int | None = None
 
-    content = io.BytesIO(file.read())
+    def grid(self) -> Iterator[tuple[int, GridRow]]:
+        for number, cells in enumerate(self.rows(), 1):
+            if cells.count("") < len(cells):
+                yield number, GridRow(f"row {number}", [_cell(value) for value in cells])
+
+
+def is_workbook(archive: zipfile.ZipFile) -> bool:
+    return any(part in _WORKBOOK_PARTS for part in archive.namelist())
+
+
+def workbook_table(
+    content: bytes, name: str, sheet: str | None, wanted: Sequence[str], *, fill_merged: bool = False
+) -> Table:
+    from python_calamine import CalamineError
+
+    def unreadable(error: Exception) -> OpinexError:
+        return OpinexError(
+            f"{name} cannot be opened as a workbook ({error}). Save it again as XLSX without a password."
+        )
+
+    damage = (CalamineError, zipfile.BadZipFile, zlib.error, SyntaxError, LookupError, ValueError, RuntimeError)
     try:
-        parts = zipfile.ZipFile(content).infolist() if zipfile.is_zipfile(content) else []
-        if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
-            raise OpinexError(f"{name} unpacks to over {MAX_UNPACKED_BYTES >> 30} GiB. Save it as CSV.")
-        content.seek(0)
-        workbook = CalamineWorkbook.from_filelike(content)
-        if sheet:
-            names = [_sheet_named(sheet, workbook.sheet_names, name)]
-        else:
-            names = [each.name for each in workbook.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-        sheets = [each for each in map(workbook.get_sheet_by_name, names) if each.height]
-    except (CalamineError, zipfile.BadZipFile) as error:
-        raise OpinexError(
-            f"{name} cannot be opened as a workbook ({error}). Unpack it if it is an archive, or save it again "
-            "as XLSX without a password."
-        ) from None
+        samples = [
+            (each, rows)
+            for each in _sheets(content, name, sheet, fill_merged=fill_merged)
+            if (rows := [row for _, row in islice(each.grid(), _SHEET_SAMPLE_ROWS)])
+        ]
+    except OpinexError:
+        raise
+    except damage as error:
+        raise unreadable(error) from None
+    sheets = [each for each, _ in samples]
     if not sheets:
         return Table(name, [], iter(()))
-    likely = [each for each in sheets if _has_text_column(each, wanted)] if len(sheets) > 1 else sheets
+    likely = [each for each, rows in samples if _has_text_column(rows, wanted)] if len(sheets) > 1 else sheets
     if len(likely) != 1:
         raise OpinexError(
             f"Several sheets of {name} could be meant: {listed([each.name for each in likely or sheets])}. "
@@ -53,10 +76,37 @@ def workbook_table(file: BinaryIO, name: str, sheet: str | None, wanted: Sequenc
 
     def grid() -> Iterator[GridRow]:
         nonlocal done
-        for done, cells in enumerate(_with_merged_cells(chosen) if fill_merged else chosen.iter_rows(), 1):
-            yield GridRow(f"row {done}", [_cell(value) for value in cells])
+        try:
+            for number, row in chosen.grid():
+                done = number
+                yield row
+        except damage as error:
+            raise unreadable(error) from None
 
-    return replace(table_of_grid(grid(), name, wanted), share_read=lambda: done / (chosen.total_height + 1))
+    table = table_of_grid(grid(), name, wanted, separated=False)
+    return replace(table, share_read=lambda: done / (chosen.height or _MAX_ROWS))
+
+
+def _sheets(content: bytes, name: str, wanted: str | None, *, fill_merged: bool) -> Iterator[_Sheet]:
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    sparse = False
+    if zipfile.is_zipfile(io.BytesIO(content)):
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise OpinexError(f"{name} unpacks to over {MAX_UNPACKED_BYTES >> 30} GiB. Save it as CSV.")
+        # Only calamine tells which cells are merged.
+        sparse = not fill_merged and has_sparse_sheet(archive)
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    named = wanted and _sheet_named(wanted, workbook.sheet_names, name)
+    for each in workbook.sheets_metadata:
+        if not (each.name == named if named else each.visible == SheetVisibleEnum.Visible):
+            continue
+        if sparse and each.typ == SheetTypeEnum.WorkSheet:
+            yield _Sheet(each.name, partial(sparse_rows, io.BytesIO(content), each.name))
+        elif (sheet := workbook.get_sheet_by_name(each.name)).height:
+            rows = partial(_with_merged_cells, sheet) if fill_merged else sheet.iter_rows
+            yield _Sheet(each.name, rows, sheet.total_height + 1)
 
 
 def _with_merged_cells(sheet: Any) -> list[list[Any]]:
@@ -68,8 +118,8 @@ def _with_merged_cells(sheet: Any) -> list[list[Any]]:
     return rows
 
 
-def _has_text_column(sheet: Any, wanted: Sequence[str]) -> bool:
-    rows = [row for cells in sheet.to_python(nrows=_SHEET_SAMPLE_ROWS) if (row := GridRow("", cells)).filled]
+def _has_text_column(sample: list[GridRow], wanted: Sequence[str]) -> bool:
+    rows = [row for row in sample if row.filled]
     index = header_index(rows, wanted) if len(rows) > 1 else None
     header = [] if index is None else list(map(str, rows[index].filled))
     return set(map(comparable, wanted)) <= set(map(comparable, header)) if wanted else any(map(names_a_text, header))
