@@ -72,6 +72,17 @@ def test_a_sentiment_on_the_link_is_read_and_a_lone_aspect_is_named(task, tmp_pa
     )
 
 
+def test_notes_and_other_controls_are_passed_over(task, tmp_path):
+    result = task["predictions"][0]["result"]
+    others = [
+        {"type": "textarea", "id": "note", "value": {"text": ["Not sure about the wine."]}},
+        {"type": "textarea", "id": result[0]["id"], "value": {"start": 2, "end": 7, "text": ["Ironic?"]}},
+        {"type": "choices", "id": "done", "value": {"choices": ["Checked"]}},
+    ]
+    (example,) = read_labelled(exported(tmp_path, task, [{"result": [*result, *others]}]))
+    assert found(example.triplets) == found(read_labelled(tmp_path / "found.jsonl")[0].triplets)
+
+
 def test_offsets_that_miss_the_marked_words_and_the_short_export_are_refused(task, tmp_path):
     opinion = task["predictions"][0]["result"][0]
     opinion["value"].update(start=3, end=8)

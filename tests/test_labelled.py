@@ -39,12 +39,32 @@ MEMD = {
         for a, o, s in [*LABELS, ((5, 6), (-1, -1), "neutral")]
     ],
 }
+FLAT = [
+    {"Text": TEXT, "aspect_term": "pad thai", "opinion": "Fine", "polarity": "POS"},
+    {"Text": TEXT, "aspect_term": "staff", "opinion": "rude", "polarity": "negative", "note": "sure"},
+]
+DOCCANO = {
+    "text": TEXT,
+    "entities": [
+        {"id": number, "label": label, "start_offset": TEXT.index(words), "end_offset": TEXT.index(words) + len(words)}
+        for number, (words, label) in enumerate(
+            [("pad thai", "Aspect"), ("Fine", "Opinion"), ("staff", "TARGET"), ("rude", "Negative")]
+        )
+    ],
+    "relations": [{"from_id": 0, "to_id": 1, "type": "positive"}, {"from_id": 3, "to_id": 2, "type": "describes"}],
+}
 FILES = {
     "v2": f"{TEXT}####[([1, 2], [0], 'POS'), ([5], [4], 'NEG')]",
     "dmaste": f"{TEXT}####[([1, 2], [0], 'POS'), ([5], [4], 'NEG')]####Food",
     "d1": json.dumps([D1]),
     "asote": "\n".join(asote_line(*label) for label in LABELS),
     "memd": json.dumps([MEMD], indent=2),
+    "acos": f"{TEXT}\t1,3 FOOD#TASTE 2 0,1\t1,3 FOOD#STYLE 2 0,1\t5,6 STAFF#GENERAL 0 4,5\t5,6 STAFF#GENERAL 1 -1,-1",
+    "asqp": f"{TEXT}####[['pad thai', 'food', 'positive', 'fine'], ['staff', \"staff's\", 'negative', 'rude'], "
+    "['staff', 'service', 'neutral', 'NULL']]",
+    "flat": json.dumps(FLAT, indent=1),
+    "flat lines": "\n".join(map(json.dumps, FLAT)),
+    "doccano": json.dumps(DOCCANO),
 }
 
 
@@ -57,6 +77,32 @@ def test_each_format_is_recognised_and_converts_without_loss(name, saved, tmp_pa
     assert opinex("data", "convert", path, "-o", tmp_path / "own.jsonl").code == 0
     assert read_labelled(tmp_path / "own.jsonl") == [example]
     assert "confidence" not in (tmp_path / "own.jsonl").read_text()
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "The crème brûlée at the café was superb####[([1, 2], [7], 'POS')]",
+        "Text;Aspect;Opinion;Sentiment\r\nThe crème brûlée at the café was superb;crème brûlée;superb;pos\r\n",
+    ],
+)
+def test_labels_are_read_as_windows_saves_them(content, encoding, tmp_path):
+    (example,) = read_labelled(written(tmp_path / "a.txt", content.encode(encoding)))
+    assert found(example.triplets) == {("crème brûlée", "superb", "positive")}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "We sat .\nToo dear .\t-1,-1 PRICE 0 0,2",
+        "We sat .####[]\nToo dear .####[['NULL', 'price', 'negative', 'Too dear']]",
+        '[{"text": "We sat ."}, {"text": "Too dear .", "aspect": null, "opinion": "Too dear", "sentiment": "neg"}]',
+    ],
+)
+def test_a_first_text_without_labels_and_an_implicit_aspect(content, tmp_path):
+    examples = read_labelled(written(tmp_path / "a.txt", content))
+    assert [found(each.triplets) for each in examples] == [set(), {(None, "Too dear", "negative")}]
 
 
 def test_dmaste_has_ranges_and_implicit_aspects(tmp_path):
@@ -81,7 +127,15 @@ def test_dmaste_has_ranges_and_implicit_aspects(tmp_path):
         ),
         ('{"text": "", "triplets": [], "error": "too long"}', "line 1: this row was not read"),
         ("just words", "none of the labelled formats"),
-        (V2_LINES[0].encode() + b"\ncaf\xe9####[]", "line 2: this is not UTF-8"),
+        (f"{FILES['acos']}\nFine\t0,1 FOOD 7 0,1", "line 2: '0,1 FOOD 7 0,1' is not of the form"),
+        ("Fine soup####[['stew', 'food', 'positive', 'Fine']]", "line 1: 'stew' is not in the text"),
+        ("Fine soup####[['soup', 'food', 'positive']]", "labels without an opinion"),
+        (f"{FILES['flat lines']}\n{{broken", "line 3: this is not valid JSON"),
+        ('{"text": "Fine soup", "label": [[5, 9, "Aspect"]]}', "JSONL(relation)"),
+        (
+            '<?xml version="1.0"?>\n<Reviews><Review><sentences><Opinion target="aspect"/>',
+            "not the words of the opinion",
+        ),
         ("\n\n", "is empty"),
     ],
 )

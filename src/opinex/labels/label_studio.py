@@ -5,8 +5,9 @@ from typing import Any
 
 import msgspec
 
-from opinex.results.records import checked_span, kind_named
-from opinex.types import Example, Span, Triplet, triplet_of_kind
+from opinex.labels.links import Link, Marks, linked_triplets
+from opinex.results.records import checked_span
+from opinex.types import Example, Span, Triplet
 
 CONFIGURATION = """\
 <View>
@@ -58,7 +59,8 @@ class _Value(msgspec.Struct):
 class _Result(msgspec.Struct):
     type: str
     id: str | None = None
-    value: _Value | None = None
+    # Its form depends on the type: a note's text is a list.
+    value: Any = None
     from_id: str | None = None
     to_id: str | None = None
     labels: list[str] | None = None
@@ -86,33 +88,21 @@ def example_of_task(record: Any) -> Example:
     if not finished:
         raise Unlabelled
     text, results = task.data.text, finished[-1].result
-    aspects: dict[str | None, Span] = {}
-    opinions: dict[str | None, tuple[Span, str]] = {}
-    for each in results:
-        if each.type == "labels" and each.value:
-            start, end, label = each.value.start, each.value.end, next(iter(each.value.labels), "")
-            span = checked_span(Span(text[start:end], start, end), text)
-            if each.value.text and _words(each.value.text) != _words(span.text):
-                raise ValueError(f"the text at {start}-{end} is {span.text!r}, but {each.value.text!r} was marked")
-            if label.lower() == "aspect":
-                aspects[each.id] = span
-            else:
-                opinions[each.id] = span, label
-    triplets, linked = [], set()
-    for link in (each for each in results if each.type == "relation"):
-        aspect, opinion = (link.from_id, link.to_id) if link.from_id in aspects else (link.to_id, link.from_id)
-        if aspect not in aspects or opinion not in opinions:
-            raise ValueError("a link must join an aspect and an opinion")
-        linked |= {aspect, opinion}
-        # Other configurations put the sentiment on the link.
-        span, label = opinions[opinion]
-        triplets.append(triplet_of_kind(aspects[aspect], span, kind_named(next(iter(link.labels or ()), label))))
-    if lone := [span.text for name, span in aspects.items() if name not in linked]:
-        raise ValueError(f"the aspect {lone[0]!r} is linked to no opinion")
-    triplets += [
-        triplet_of_kind(None, span, kind_named(label)) for name, (span, label) in opinions.items() if name not in linked
+    marks: Marks = {each.id: _mark(each.value, text) for each in results if each.type == "labels" and each.value}
+    links = [
+        Link(each.from_id, each.to_id, next(iter(each.labels or ()), None))
+        for each in results
+        if each.type == "relation"
     ]
-    return Example(text, tuple(triplets))
+    return Example(text, linked_triplets(marks, links))
+
+
+def _mark(stored: Any, text: str) -> tuple[Span, str]:
+    value = msgspec.convert(stored, _Value)
+    span = checked_span(Span(text[value.start : value.end], value.start, value.end), text)
+    if value.text and _words(value.text) != _words(span.text):
+        raise ValueError(f"the text at {value.start}-{value.end} is {span.text!r}, but {value.text!r} was marked")
+    return span, next(iter(value.labels), "")
 
 
 def _words(text: str) -> list[str]:

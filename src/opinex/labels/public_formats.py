@@ -31,8 +31,8 @@ def indexed_line(line: str) -> Example:
     except (ValueError, IndexError, RecursionError):
         raise ValueError("the labels are not of the form [([1, 2], [4], 'POS'), ...]") from None
     if match["category"]:
-        return _example(match["text"], labels, "phrase", one_sentence=False)
-    return _example(match["text"], labels, "word")
+        return example_of_words(match["text"], labels, "phrase", one_sentence=False)
+    return example_of_words(match["text"], labels, "word")
 
 
 class _D1Triple(msgspec.Struct):
@@ -54,7 +54,7 @@ def d1_record(record: Any) -> Example:
         for aspect in _tagged_ranges(triple.target_tags)
         for opinion in _tagged_ranges(triple.opinion_tags)
     ]
-    return _example(parsed.sentence, labels, "word")
+    return example_of_words(parsed.sentence, labels, "word")
 
 
 def _tagged_ranges(tagged: str) -> list[WordRange]:
@@ -91,7 +91,7 @@ def asote_record(record: Any) -> Example:
     text = " ".join(parsed.words)
     if text.split() != parsed.words:
         raise ValueError("a word is empty or holds a space")
-    return _example(text, labels, "word")
+    return example_of_words(text, labels, "word")
 
 
 class _MemdTerm(msgspec.Struct):
@@ -120,10 +120,10 @@ def memd_record(record: Any) -> Example:
     labels = [
         (each.aspect.words, opinion, each.sentiment) for each in parsed.quadruples if (opinion := each.opinion.words)
     ]
-    return _example(parsed.raw_words, labels, "term")
+    return example_of_words(parsed.raw_words, labels, "term")
 
 
-def _example(text: str, labels: _Labels, style: str, *, one_sentence: bool = True) -> Example:
+def example_of_words(text: str, labels: _Labels, style: str, *, one_sentence: bool = True) -> Example:
     words = words_of(Example(text, pretokenised=True))
 
     def span(indexes: WordRange) -> Span:

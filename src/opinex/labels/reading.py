@@ -5,17 +5,21 @@ import json
 import logging
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from opinex.errors import OpinexError
 from opinex.files.lines import decoded_lines, name_of, open_bytes
 from opinex.files.tables import Reading, is_binary_table, table_of, unpacked
+from opinex.files.tables.base import Cells, Table
+from opinex.labels.doccano import example_of_document
 from opinex.labels.json_lines import example_of_record
 from opinex.labels.label_studio import Unlabelled, example_of_task
 from opinex.labels.problems import Labels, Problem
 from opinex.labels.public_formats import asote_record, d1_record, indexed_line, memd_record
-from opinex.labels.sheet_columns import LABEL_COLUMNS
+from opinex.labels.quadruples import ACOS_LINE, ASQP_LABELS, acos_line, asqp_line
+from opinex.labels.sheet_columns import LABEL_COLUMNS, has_label_columns
 from opinex.labels.sheets import read_sheet
 from opinex.types import Example
 
@@ -27,14 +31,16 @@ _PARSER_BY_KEY: dict[str, _Parser] = {
     "triples": d1_record,
     "quadruples": memd_record,
     "words": asote_record,
+    "entities": example_of_document,
     "data": example_of_task,
 }
 _KNOWN = (
-    "a sheet with Text, Aspect, Opinion and Sentiment, Label Studio's JSON, JSON Lines with `text` and `triplets`, "
-    "ASTE-V2, D1, DMASTE, ASOTE and MEMD"
+    "a sheet or JSON rows with Text, Aspect, Opinion and Sentiment, Label Studio's JSON, doccano's JSONL(relation), "
+    "JSON Lines with `text` and `triplets`, ASTE-V2, D1, DMASTE, ASOTE, MEMD, ACOS and ASQP"
 )
 _SHEET = Reading(LABEL_COLUMNS, format="csv", fill_merged=True, encoding_fix="Save it as CSV UTF-8, or as XLSX.")
 _JSON_OPENING = re.compile(r'\s*(\[)?\s*(?=\{\s*"|\]\s*$)')
+_XML_OPENING = re.compile(r"\s*<(\?xml|sentences|Reviews|View)\b")
 _BETWEEN_RECORDS = re.compile(r"[\s,]*")
 _HEAD_LINES = 25
 _SHOWN_WARNINGS = 5
@@ -60,8 +66,11 @@ def check_labelled(path: Path) -> Labels:
     with open_bytes(path) as file:
         content = unpacked(file.read(), name)
     lines = [] if is_binary_table(content) else list(decoded_lines(io.BytesIO(content), name, fix=_SHEET.encoding_fix))
-    if is_binary_table(content) or _is_sheet(lines, path):
-        labels = read_sheet(table_of(io.BufferedReader(io.BytesIO(content)), path, _SHEET))
+    _refuse_xml(lines, name)
+    if is_binary_table(content):
+        labels = _read_table(content, path, _SHEET)
+    elif _is_sheet(lines, path):
+        labels = _read_table("".join(lines).encode(), path, replace(_SHEET, encoding="utf-8"))
     else:
         labels = _read_records(lines, name)
     if not labels.examples and all(each.is_warning for each in labels.problems):
@@ -70,10 +79,25 @@ def check_labelled(path: Path) -> Labels:
     return labels
 
 
+def _read_table(content: bytes, path: Path, reading: Reading) -> Labels:
+    return read_sheet(table_of(io.BufferedReader(io.BytesIO(content)), path, reading))
+
+
+def _refuse_xml(lines: list[str], name: str) -> None:
+    if not _XML_OPENING.match("".join(lines[:_HEAD_LINES])):
+        return
+    if any("<sentences" in line for line in lines):
+        raise OpinexError(
+            f"{name} is SemEval's XML, which marks aspects and their sentiment but not the words of the opinion, so it "
+            "gives no triplets. Use ASTE-V2, which adds them to SemEval's sentences; `opinex data download` fetches it."
+        )
+    raise OpinexError(f"{name} is XML, which is none of the labelled formats. Use one of these: {_KNOWN}.")
+
+
 def _is_sheet(lines: list[str], path: Path) -> bool:
     head = [line.lower() for line in lines[:_HEAD_LINES] if line.strip()]
     is_json = path.suffix.lower() in (".json", ".jsonl") or _JSON_OPENING.match("".join(head))
-    if not head or is_json or re.search(r"####\s*\[", head[0]):
+    if not head or is_json or re.search(r"####\s*\[", head[0]) or any(map(ACOS_LINE.match, head)):
         return False
     return path.suffix.lower() in (".csv", ".tsv") or any("aspect" in line and "opinion" in line for line in head)
 
@@ -81,11 +105,15 @@ def _is_sheet(lines: list[str], path: Path) -> bool:
 def _read_records(lines: list[str], name: str) -> Labels:
     labels, unlabelled = Labels(), []
     parser: _Parser | None = None
-    for place, record in _records(lines, name):
+    records = list(_records(lines, name))
+    first = next((record for _, record in records if isinstance(record, dict)), {})
+    if "triplets" not in first and any(isinstance(each, dict) and has_label_columns(each) for _, each in records):
+        return _read_flat_rows(records, name)
+    for place, record in records:
         if isinstance(record, Problem):
             labels.problems.append(record)
             continue
-        parser = parser or _parser_for(record, f"{name}, {place}")
+        parser = parser or _parser_for(record, lines, f"{name}, {place}")
         if parser is example_of_task and isinstance(record, dict) and isinstance(record.get("id"), int):
             place = f"task {record['id']}"
         try:
@@ -102,14 +130,35 @@ def _read_records(lines: list[str], name: str) -> Labels:
     return labels
 
 
-def _parser_for(record: object, place: str) -> _Parser:
+def _read_flat_rows(records: list[tuple[str, Any]], name: str) -> Labels:
+    """A sheet in the form of JSON, where a row may leave out the keys that it has no value for."""
+    blank = dict.fromkeys(key for _, record in records if isinstance(record, dict) for key in record)
+    rows = (Cells(place, blank | record) for place, record in records if isinstance(record, dict))
+    labels = read_sheet(Table(name, list(blank), rows))
+    labels.problems[:0] = [
+        record if isinstance(record, Problem) else Problem(place, "this is no JSON object. Correct or remove it.")
+        for place, record in records
+        if not isinstance(record, dict)
+    ]
+    return labels
+
+
+def _parser_for(record: object, lines: list[str], place: str) -> _Parser:
+    # The first lines may have no labels to tell the format by.
     if isinstance(record, str) and "####" in record:
-        return indexed_line
+        return asqp_line if any(map(ASQP_LABELS.search, lines)) else indexed_line
+    if isinstance(record, str) and any(map(ACOS_LINE.match, lines[:_HEAD_LINES])):
+        return acos_line
     for key, parser in _PARSER_BY_KEY.items():
         if isinstance(record, dict) and key in record:
             return parser
     if isinstance(record, dict) and "annotation_id" in record:
         raise OpinexError(f"{place}: this is Label Studio's JSON-MIN, which has no links. Export it as JSON.")
+    if isinstance(record, dict) and "text" in record and isinstance(record.get("label"), list):
+        raise OpinexError(
+            f"{place}: this is doccano's plain JSONL, which has no links. "
+            "Link each opinion to its aspect, and export it as JSONL(relation)."
+        )
     raise OpinexError(f"{place}: this is in none of the labelled formats. Use one of these: {_KNOWN}.")
 
 

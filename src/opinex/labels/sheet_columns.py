@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from opinex.errors import OpinexError
 from opinex.files.tables.base import Cells, Table, is_blank
@@ -19,10 +19,19 @@ _LABEL_COLUMN = re.compile(r"(aspect|opinion|sentiment)[ _#.]*\d*")
 _SAMPLE_ROWS = 200
 
 
+def has_label_columns(names: Iterable[str]) -> bool:
+    return {_SYNONYMS.get(key, key) for key in map(_plain_name, names)} >= set(LABEL_COLUMNS)
+
+
+def _plain_name(name: str) -> str:
+    """Programs write "Aspect term" as aspect_term."""
+    return comparable(name).replace("_term", " term")
+
+
 def label_columns(table: Table, rows: Sequence[Cells]) -> dict[str, str]:
     """The sheet's own name for `text`, each of `LABEL_COLUMNS`, and whichever of `extract`'s other columns it has."""
     columns = list(rows[0].values) if rows else table.columns or []
-    spelled = {comparable(name): name for name in reversed(columns)}
+    spelled = {_plain_name(name): name for name in reversed(columns)}
     chosen = {_SYNONYMS[key]: name for key, name in spelled.items() if key in _SYNONYMS}
     chosen |= {key: name for key, name in spelled.items() if key in RESULT_TYPES}
     if missing := [name.title() for name in LABEL_COLUMNS if name not in chosen]:
