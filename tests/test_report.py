@@ -1,19 +1,22 @@
-import datetime
 import json
 from collections import Counter
 
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 from support import opinex, result_record, saved_results, written
 
-from opinex import OpinexError
+from opinex.files.reviews import Reviews
 from opinex.files.spreadsheet_text import as_spreadsheet_text, from_spreadsheet_text
+from opinex.labels.reading import read_labelled
 from opinex.report import examples
-from opinex.report.cell_values import read_dates, read_rating
 from opinex.report.phrases import opinion_start
 from opinex.report.tallies import Stances
+from opinex.report.topic_file import read_topic_file
 from opinex.report.topics import Topics, spelling
+from opinex.results.records import Record
+from opinex.results.tables import TABLE_WRITERS, ResultTable
 
 RUDE = ("The cabin crew were rude.", ("The cabin crew", "rude", "negative"))
 KIND = ("Kind crew, kind Crews.", ("crew", "Kind", "positive"), ("Crews", "kind", "positive"))
@@ -143,40 +146,6 @@ def test_groups_trends_and_ratings(summary_of):
     assert summary["rating"]["complaints"] == [{"name": "crew", "reviews": 20, "mean": 1.5, "mean_of_others": 5}]
 
 
-@pytest.mark.parametrize(
-    "cell",
-    [
-        "2018-07-31",
-        "2018-07-31T23:10:00Z",
-        "31-Jul-18",
-        "31/07/2018",
-        "7/31/18 9:05 PM",
-        "31.07.2018",
-        "Reviewed on July 31, 2018",
-        "20180731",
-        "43312",
-        "1533000000",
-        "1533000000000",
-    ],
-)
-def test_date_spellings(cell):
-    assert read_dates([cell], "d", None) == {cell: datetime.date(2018, 7, 31)}
-
-
-def test_the_column_decides_between_day_and_month_or_the_user_does():
-    assert read_dates(["03/04/2024", "04/13/2024", "2024-05-06"], "d", None)["03/04/2024"].month == 3
-    assert [day.month for day in read_dates(["03/04/2024", "2024-05-06"], "d", "dmy").values()] == [4, 5]
-    assert read_dates(["2 days ago", "5", "", "1970-01-01"], "d", None) == {}
-    with pytest.raises(OpinexError, match="`date_order="):
-        read_dates(["03/04/2024"], "d", None)
-    with pytest.raises(OpinexError, match="has both"):
-        read_dates(["13/04/2024", "04/13/2024"], "d", None)
-
-
-def test_rating_spellings():
-    assert list(map(read_rating, ["4", "4,5", "4.0 out of 5", "★★★☆☆", "0", "n/a"])) == [4, 4.5, 4, 3, 0, None]
-
-
 def test_the_topic_file_round_trips_and_edits_are_kept(summary_of, tmp_path):
     records, file = (
         [RUDE, KIND, SEAT, ("Odd =x.", ("=x", "Odd", "neutral")), ("Bad.", (None, "Bad", "negative"))],
@@ -214,7 +183,74 @@ def test_saved_output_gives_the_same_report_as_the_export(suffix, summary_of, tm
     opinex("extract", export, "-o", tmp_path / f"found{suffix}")
     direct, saved = summary_of(export), summary_of(tmp_path / f"found{suffix}")
     assert len(direct["topics"]) == 3
-    assert saved == {**direct, "source": f"found{suffix}"}
+    assert direct["text_columns"] == ["review"]
+    assert saved == {**direct, "source": f"found{suffix}", "text_columns": ["text" if suffix == ".jsonl" else "review"]}
+
+
+def test_the_page_names_the_columns_that_were_read(summary_of, tmp_path):
+    export = written(tmp_path / "e.csv", "Good,<Bad>\nThe soup.,The bread.\n")
+    assert summary_of(export, "--column", "Good", "--column", "<Bad>")["text_columns"] == ["Good", "<Bad>"]
+    assert "from the columns “Good” and “&lt;Bad&gt;”." in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx", ".parquet", "a CSV saved as XLSX"])
+def test_an_apostrophe_of_the_reviews_own_survives_a_table(suffix, summary_of, tmp_path):
+    records = [
+        result_record("'- Great sound", ("sound", "Great", "positive"), site="'=York"),
+        result_record("- Weak bass", ("bass", "- Weak", "negative"), site="'=York"),
+        result_record("'- Loud fan", ("fan", "'- Loud", "negative"), site="'=York"),
+    ]
+    table = ResultTable(
+        lambda: [Record.from_dict({"row": n, **r}) for n, r in enumerate(records, 1)], Reviews(iter(()))
+    )
+    if suffix in TABLE_WRITERS:
+        TABLE_WRITERS[suffix](table, path := tmp_path / f"found{suffix}")
+    else:
+        with xlsxwriter.Workbook(path := tmp_path / "found.xlsx") as book:
+            sheet = book.add_worksheet()
+            for number, row in enumerate([table.header, *table.rows()]):
+                sheet.write_row(number, 0, list(map(as_spreadsheet_text, row)))
+    assert [(each["name"], each["reviews"]) for each in summary_of(path, "--by", "site")["by"]["groups"]] == [
+        ("'=York", 3)
+    ]
+    assert [each.text for each in read_labelled(path)] == [each["text"] for each in records]
+
+
+@pytest.mark.parametrize("name", ["r.topics.csv", "R.Topics.csv"])
+def test_the_summary_may_not_take_the_topic_files_name(name, tmp_path):
+    source = saved_results(tmp_path / "s.jsonl", [RUDE])
+    assert (
+        "where the topic file"
+        in opinex("report", source, "-o", tmp_path / "r.html", "--summary", tmp_path / name).error
+    )
+    assert list(tmp_path.iterdir()) == [source]
+
+
+def test_typed_files_are_kept_and_our_own_are_replaced(summary_of, tmp_path):
+    for name in ("report.html", "summary.json"):
+        written(tmp_path / name, "typed")
+    summary_of([RUDE])
+    summary_of([SEAT])
+    assert {each.name: each.read_text() for each in tmp_path.glob("*.bak")} == {
+        "report.html.bak": "typed",
+        "summary.json.bak": "typed",
+    }
+
+
+def test_the_page_or_the_summary_can_go_to_standard_output(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    source = saved_results(tmp_path / "s.jsonl", [RUDE])
+    assert "<h1>What reviewers say" in opinex("report", source, "-o", "-").out
+    assert list(tmp_path.iterdir()) == [source]
+    assert opinex("report", source, "-o", "r.html", "--summary", "-").json["reviews"] == 1
+    assert "cannot both" in opinex("report", source, "-o", "-", "--summary", "-").error
+
+
+@pytest.mark.parametrize(("encoding", "separator"), [("utf-16", "\t"), ("cp1252", ";"), ("utf-8", ",")])
+def test_a_topic_file_is_read_as_excel_saves_it(encoding, separator, tmp_path):
+    content = "topic,aspect\r\nCafé,crème brûlée\r\nCafé,entrée\r\nRoom,décor\r\n".replace(",", separator)
+    path = written(tmp_path / "t.csv", content.encode(encoding))
+    assert read_topic_file(path) == {"crème brûlée": "Café", "entrée": "Café", "décor": "Room"}
 
 
 def test_examples_are_capped_while_counts_stay_complete(summary_of, tmp_path, monkeypatch):

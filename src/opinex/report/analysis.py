@@ -1,7 +1,7 @@
 """From result records to the report's figures, in two passes over a temporary file."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from typing import IO, Any
@@ -33,7 +33,7 @@ class Analysis:
         self._models: dict[str, None] = {}
         remaining = iter(records)
         sample = list(islice(remaining, _COLUMN_SAMPLE_ROWS))
-        self.facets = Facets(choices, list(dict.fromkeys(name for each in sample for name in each.fields)), source)
+        self.facets = Facets(choices, [each.fields for each in sample], source)
         for record in chain(sample, remaining):
             self._take(record, choices)
         self.facets.settle()
@@ -74,11 +74,12 @@ class Analysis:
             mentions.append(Mention(topic, triplet.kind, words, aspect_offsets, (start, end)))
         return mentions
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self, text_columns: Sequence[str]) -> dict[str, Any]:
         """Every figure of the page; docs/report.md describes the keys."""
         tallies, ranked, columns = self.tallies, self.tallies.ranked(), self.facets.columns
         summary = {
             "source": self.source,
+            "text_columns": list(text_columns),
             "model": ", ".join(self._models),
             "reviews": tallies.reviews + self._left_out.total(),
             "with_findings": tallies.with_findings,
@@ -89,7 +90,8 @@ class Analysis:
         if "by" in columns:
             summary["by"] = {"column": columns["by"], "groups": self._groups()}
         if "date" in columns:
-            summary["date"] = {"column": columns["date"], **trends(tallies.days, ranked[:_TREND_TOPICS])}
+            over_time = trends(tallies.days, ranked[:_TREND_TOPICS], self.facets.date_period)
+            summary["date"] = {"column": columns["date"], **over_time}
         if "rating" in columns:
             summary["rating"] = {"column": columns["rating"], **self._ratings()}
         return summary

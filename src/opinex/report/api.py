@@ -12,13 +12,13 @@ from typing import Any
 from opinex.bundle import checksum
 from opinex.errors import OpinexError
 from opinex.extractor import Model, engine_of
-from opinex.files.output import check_output, write_text
+from opinex.files.output import STDOUT, check_output, using_temporary_folder, write_text
 from opinex.files.reviews import reviews_of
 from opinex.files.sources import Source, file_of, open_source
 from opinex.files.tables import Reading, TextFormat
 from opinex.progress import Progress, reporting
 from opinex.report.analysis import Analysis
-from opinex.report.cell_values import DateOrder
+from opinex.report.dates import DateOrder
 from opinex.report.facets import Choices
 from opinex.report.page import Page, recorded_checksum
 from opinex.report.topic_file import read_topic_file, topic_file_content
@@ -39,8 +39,10 @@ class Report:
         tally: The counts of rows and triplets, and of the rows that could not be read.
     """
 
-    def __init__(self, analysis: Analysis, tally: Tally, inputs: Sequence[Path], *, own_topics: bool) -> None:
-        self.summary: dict[str, Any] = analysis.summary()
+    def __init__(
+        self, analysis: Analysis, tally: Tally, inputs: Sequence[Path], text_columns: Sequence[str], *, own_topics: bool
+    ) -> None:
+        self.summary: dict[str, Any] = analysis.summary(text_columns)
         self.tally = tally
         self._page = Page(analysis, self.summary)
         self._grouping = None if own_topics else topic_file_content(analysis.topic_of, analysis.aspects)
@@ -59,13 +61,18 @@ class Report:
         """Writes the page, and beside it the topic file, unless that was edited or the report has your own topics.
 
         Args:
-            output: The .html file to write. The topic file of report.html is report.topics.csv.
+            output: The .html file to write. The topic file of report.html is report.topics.csv. With "-" the
+                page alone goes to standard output.
         """
         page = Path(output)
         _check_page_name(page, self._inputs)
-        topic_file = page.with_suffix(".topics.csv")
+        if page == STDOUT:
+            write_text(page, [self._page.render()])
+            return
+        topic_file = _topic_file_of(page)
         grouping = None if _was_edited(topic_file, page) else self._grouping
-        write_text(page, [self._page.render(zlib.crc32(grouping.encode(errors="replace")) if grouping else None)])
+        rendered = self._page.render(zlib.crc32(grouping.encode(errors="replace")) if grouping else None)
+        write_text(page, [rendered], backup="if_edited")
         log.info("Wrote %s, with %s.", page, counted(len(self.summary["topics"]), "topic"))
         if grouping:
             write_text(topic_file, [grouping])
@@ -102,8 +109,8 @@ def make_report(
             used and no model runs.
         output: An .html file to save the page to at once. Its name is checked before any work is done.
         by: A column whose groups, such as products or places, are compared.
-        date: The column that trends are drawn by. By default it is one that is called "date".
-        rating: The column that complaints are related to. By default it is one that is called "rating" or "stars".
+        date: The column that trends are drawn by. By default it is one whose name says so, such as "Timestamp".
+        rating: The column that complaints are related to. By default it is one such as "rating" or "stars".
         date_order: "dmy" or "mdy", where dates such as 03/04/2024 leave it open.
         topics: An edited topic file, which decides how aspects are grouped.
         summary: A file to write the figures to, as JSON.
@@ -134,30 +141,47 @@ def make_report(
     if page:
         _check_page_name(page, inputs)
     check_output(figures, *inputs, page)
+    if page == figures == STDOUT:
+        raise OpinexError("The page and the summary cannot both go to standard output. Give `summary=` a file's name.")
+    if page and page != STDOUT and figures and not topic_file:
+        _check_summary_name(figures, page)
     chosen = read_topic_file(topic_file) if topic_file else {}
     reading, tally = Reading.of(column, encoding, sheet, format), Tally()
-    with open_source(source, reading) as opened, tempfile.TemporaryFile() as store:
-        table, records = saved_records(opened, min_confidence)
-        if records is None:
+    with open_source(source, reading) as opened, using_temporary_folder(), tempfile.TemporaryFile() as store:
+        table, saved = saved_records(opened, min_confidence)
+        if saved is None:
             reviews = reviews_of(table, reading.columns)
+            text_columns = reviews.text_columns
             records = records_of(reviews.rows, engine_of(model, threads, min_confidence, style))
         elif model or style:
             raise OpinexError(f"{table.name} already holds a model's results. Leave out `model=` and `style=`.")
+        else:
+            records, text_columns = saved.records, [saved.text_column]
         records = reporting(counting(records, tally), progress, table.share_read)
         choices = Choices(by, date, rating, date_order, any_language)
         analysis = Analysis(records, store, Path(table.name).name, choices, chosen)
-        report = Report(analysis, tally, [path.absolute() for path in inputs], own_topics=bool(topics))
+        report = Report(analysis, tally, [path.absolute() for path in inputs], text_columns, own_topics=bool(topics))
     if page:
         report.save(page)
     if figures:
-        write_text(figures, [json.dumps(report.summary, indent=1), "\n"])
+        write_text(figures, [json.dumps(report.summary, indent=1), "\n"], backup="if_edited")
     return report
 
 
 def _check_page_name(page: Path, inputs: Sequence[Path]) -> None:
     check_output(page, *inputs)
-    if page.suffix.lower() not in (".html", ".htm"):
+    if page != STDOUT and page.suffix.lower() not in (".html", ".htm"):
         raise OpinexError(f"The report is a web page, and {page} is not named as one. End the name in .html.")
+
+
+def _topic_file_of(page: Path) -> Path:
+    return page.with_suffix(".topics.csv")
+
+
+def _check_summary_name(summary: Path, page: Path) -> None:
+    # Windows and macOS take names that differ only in case for one file.
+    if str(summary.resolve()).casefold() == str(_topic_file_of(page).resolve()).casefold():
+        raise OpinexError(f"{summary} is where the topic file of {page} goes. Give `summary=` another name.")
 
 
 def _was_edited(topic_file: Path, page: Path) -> bool:

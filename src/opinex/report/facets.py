@@ -1,24 +1,23 @@
 """The columns that a report is broken down by: a group, a date and a rating."""
 
 import logging
-import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, NamedTuple
 
 from opinex.errors import OpinexError
-from opinex.files.tables.names import column_named, comparable
-from opinex.report.cell_values import DateOrder, read_dates, read_rating
+from opinex.files.tables.names import column_named, comparable, listed
+from opinex.report.dates import DateOrder, period_of, read_dates
+from opinex.report.facet_columns import date_columns, rating_columns
+from opinex.report.ratings import read_rating
 
 log = logging.getLogger(__name__)
 
 MAX_GROUPS = 100_000
 _NO_GROUP = "(none)"
-_OBVIOUS_NAMES = {
-    "date": re.compile(r"(reviews?[\W_]?)?date"),
-    "rating": re.compile(r"((reviews?|overall|star)[\W_]?)?(rating|stars)"),
-}
+_FINDERS = {"date": date_columns, "rating": rating_columns}
 
 
 @dataclass(frozen=True)
@@ -41,23 +40,27 @@ class Position(NamedTuple):
 class Facets:
     """Is shown every row's fields once, then settles, and can then place each row."""
 
-    def __init__(self, choices: Choices, known_columns: list[str], source: str) -> None:
+    def __init__(self, choices: Choices, first_rows: Sequence[dict[str, Any]], source: str) -> None:
         self._choices = choices
+        known = list(dict.fromkeys(name for fields in first_rows for name in fields))
+        sample = {name: [cell for fields in first_rows if (cell := _written(fields.get(name)))] for name in known}
         self.columns: dict[str, str] = {}
+        self._others: dict[str, list[str]] = {}
         for facet in ("by", "date", "rating"):
             if asked := getattr(choices, facet):
-                self.columns[facet] = column_named(asked, known_columns, source, facet)
-            elif facet in _OBVIOUS_NAMES:
-                obvious = [name for name in known_columns if _OBVIOUS_NAMES[facet].fullmatch(comparable(name))]
-                if len(obvious) == 1:
-                    self.columns[facet] = obvious[0]
+                self.columns[facet] = column_named(asked, known, source, facet)
+            elif facet in _FINDERS:
+                found, possible = _FINDERS[facet](sample)
+                self._others[facet] = [name for name in possible if name != found]
+                if found:
+                    self.columns[facet] = found
+        self.date_period = "day"
         self._cells: dict[str, Counter[str]] = defaultdict(Counter)
         self._groups: dict[str, str] = {}
         self._dates: dict[str, date] = {}
 
     def _cell(self, facet: str, fields: dict[str, Any]) -> str:
-        value = fields.get(self.columns[facet]) if facet in self.columns else None
-        return "" if value is None else " ".join(str(value).split())
+        return _written(fields.get(self.columns[facet])) if facet in self.columns else ""
 
     def see(self, fields: dict[str, Any]) -> None:
         for facet, column in self.columns.items():
@@ -68,7 +71,7 @@ class Facets:
     def settle(self) -> None:
         for cell, _ in self._cells["by"].most_common():
             self._groups.setdefault(comparable(cell), cell or _NO_GROUP)
-        for facet in [facet for facet in _OBVIOUS_NAMES if facet in self.columns]:
+        for facet in [facet for facet in _FINDERS if facet in self.columns]:
             try:
                 self._read_column(facet)
             except OpinexError as error:
@@ -76,6 +79,11 @@ class Facets:
                     raise
                 log.info("The report leaves out the %s. %s", facet, error)
                 del self.columns[facet]
+        for facet, others in self._others.items():
+            if facet in self.columns:
+                log.info("Taking the %ss from the column %r; `%s=` picks another.", facet, self.columns[facet], facet)
+            elif others:
+                log.info("The report has no %ss. To add them, give `%s=` one of: %s.", facet, facet, listed(others))
 
     def _read_column(self, facet: str) -> None:
         column, cells = self.columns[facet], self._cells[facet]
@@ -86,6 +94,8 @@ class Facets:
         if not readable:
             example = f", only cells like {unread[0][:40]!r}" if unread else ""
             raise OpinexError(f"The column {column!r} holds no {facet}{example}. Give `{facet}=` another column.")
+        if facet == "date":
+            self.date_period = Counter(map(period_of, self._dates)).most_common(1)[0][0]
         if unread:
             count = sum(cells[cell] for cell in unread)
             log.warning("In %r, %d of the cells are no %s, such as %r.", column, count, facet, unread[0][:40])
@@ -96,3 +106,7 @@ class Facets:
             self._dates.get(self._cell("date", fields)),
             read_rating(self._cell("rating", fields)),
         )
+
+
+def _written(value: object) -> str:
+    return "" if value is None else " ".join(str(value).split())

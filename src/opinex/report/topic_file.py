@@ -15,6 +15,7 @@ from opinex.files.tables.names import comparable, listed
 from opinex.report.topics import spelling
 
 _IMPLICIT = "(implicit)"
+_READING = Reading(["topic", "aspect"], fill_merged=True, encoding_fix="Save it as CSV UTF-8, or as XLSX.")
 
 
 def topic_file_content(topic_of: Mapping[str, str], mentions: Counter[str]) -> str:
@@ -34,7 +35,7 @@ def read_topic_file(path: Path) -> dict[str, str]:
     whole: dict[str, str] = {}
     listed_in_cells: dict[str, str] = {}
     names: dict[str, str] = {}
-    with open_table(path, Reading(["topic", "aspect"], encoding_fix="Save it as CSV UTF-8, or as XLSX.")) as table:
+    with open_table(path, _READING) as table:
         columns = {comparable(name).removesuffix("s"): name for name in table.columns or ()}
         if not {"topic", "aspect"} <= columns.keys():
             raise OpinexError(

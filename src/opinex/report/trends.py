@@ -23,10 +23,12 @@ _Z_CHANGE = 2.58
 _MIN_COMPLAINTS = 10
 
 
-def trends(days: Counter[date], topics: Sequence[tuple[str, TopicTally]]) -> dict[str, Any]:
+def trends(days: Counter[date], topics: Sequence[tuple[str, TopicTally]], finest: str) -> dict[str, Any]:
+    """`finest` is the period that the dates themselves name."""
     # A stray date must not decide the unit.
     span = (_quantile(days, 0.99) - _quantile(days, 0.01)).days
-    unit = next((name for name, (length, _) in _UNITS.items() if span <= length * _MAX_PERIODS), "year")
+    shortest = max(span / _MAX_PERIODS, _UNITS[finest][0])
+    unit = next((name for name, (length, _) in _UNITS.items() if length >= shortest), "year")
     period_of = _UNITS[unit][1]
     reviews: Counter[date] = Counter()
     for day, count in days.items():

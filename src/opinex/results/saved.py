@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, groupby, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -30,21 +30,27 @@ class _StoredRecord(msgspec.Struct):
     file: Any = None
 
 
-def saved_records(table: Table, min_confidence: float | None = None) -> tuple[Table, Iterator[Record] | None]:
-    """The table again, unread, and its records if it is saved output."""
-    table, records = _recognised(table)
-    if records is None or min_confidence is None:
-        return table, records
-    return table, (replace(each, triplets=tuple(confident(each.triplets, min_confidence))) for each in records)
+class Saved(NamedTuple):
+    records: Iterator[Record]
+    text_column: str = "text"
 
 
-def _recognised(table: Table) -> tuple[Table, Iterator[Record] | None]:
+def saved_records(table: Table, min_confidence: float | None = None) -> tuple[Table, Saved | None]:
+    """The table again, unread, or its records if it is saved output."""
+    table, saved = _recognised(table)
+    if saved is None or min_confidence is None:
+        return table, saved
+    kept = (replace(each, triplets=tuple(confident(each.triplets, min_confidence))) for each in saved.records)
+    return table, saved._replace(records=kept)
+
+
+def _recognised(table: Table) -> tuple[Table, Saved | None]:
     if table.columns is not None:
         return table, _from_rows(table) if {"row", *RESULT_TYPES} <= set(table.columns) else None
     first = list(islice(table.rows, 1))
     table = replace(table, rows=chain(first, table.rows))
     if first and first[0].values.keys() >= _RECORD_KEYS:
-        return table, (_checked({"row": n, **row.values}, row, table) for n, row in enumerate(table.rows, 1))
+        return table, Saved(_checked({"row": n, **row.values}, row, table) for n, row in enumerate(table.rows, 1))
     return table, None
 
 
@@ -63,7 +69,7 @@ def _checked(values: dict[str, Any], row: Cells, table: Table) -> Record:
     return Record(stored.row, stored.text, stored.fields, str(stored.model), triplets, problem, file)
 
 
-def _from_rows(table: Table) -> Iterator[Record]:
+def _from_rows(table: Table) -> Saved:
     rows: Iterator[Cells] = (row._replace(values=whole_cells(row.values)) for row in table.rows)
     sample: list[Cells] = []
     for row in islice(rows, _SAMPLE_ROWS):
@@ -71,12 +77,19 @@ def _from_rows(table: Table) -> Iterator[Record]:
         if not is_blank(row.values["opinion"]):
             break
     if not sample:
-        return
+        return Saved(iter(()))
     request = request_column.find_in(list(sample[0].values))
     inputs = [name for name in sample[0].values if name not in ("row", request, *RESULT_TYPES)]
     text_column = _text_column(inputs, sample[-1])
+    fields = [name for name in inputs if name != text_column]
+    return Saved(_grouped(chain(sample, rows), table, text_column, fields, request), text_column)
+
+
+def _grouped(
+    rows: Iterator[Cells], table: Table, text_column: str, fields: Sequence[str], request: str | None
+) -> Iterator[Record]:
     seen = set()
-    for number, group in groupby(chain(sample, rows), key=lambda row: row.values["row"]):
+    for number, group in groupby(rows, key=lambda row: row.values["row"]):
         first, *more = group
         if number in seen:
             raise OpinexError(
@@ -86,7 +99,7 @@ def _from_rows(table: Table) -> Iterator[Record]:
         record = {
             "row": whole_number(number),
             "text": str(first.values.get(text_column) or ""),
-            "fields": {name: first.values[name] for name in inputs if name != text_column},
+            "fields": {name: first.values[name] for name in fields},
             "model": first.values["model"],
             "triplets": [
                 _triplet(row.values, request) for row in (first, *more) if not is_blank(row.values["opinion"])
@@ -104,7 +117,22 @@ def whole_cells(values: dict[str, Any]) -> dict[str, Any]:
             cells[continued[1]] = f"{cells.get(continued[1], '')}{value}"
         else:
             cells[name] = value
-    return {name: from_spreadsheet_text(value) if isinstance(value, str) else value for name, value in cells.items()}
+    bare = {name: from_spreadsheet_text(value) if isinstance(value, str) else value for name, value in cells.items()}
+    if bare == cells:
+        return cells
+    # We guard only CSV and TSV, whose cells are all strings. But a spreadsheet may have saved those as XLSX.
+    if _offsets_fit(bare) != _offsets_fit(cells):
+        return bare if _offsets_fit(bare) else cells
+    return cells if isinstance(cells.get("row"), int | float) else bare
+
+
+def _offsets_fit(cells: dict[str, Any]) -> bool:
+    start, end = (whole_number(cells.get(f"opinion_{edge}")) for edge in ("start", "end"))
+    if not (isinstance(start, int) and isinstance(end, int)):
+        return False
+    opinion = str(cells.get("opinion"))
+    inputs = (str(value) for name, value in cells.items() if name not in RESULT_TYPES)
+    return len(opinion) == end - start and any(text.startswith(opinion, start) for text in inputs)
 
 
 def _text_column(inputs: Sequence[str], row: Cells) -> str:
