@@ -118,6 +118,16 @@ def test_a_full_queue_refuses_and_sigterm_finishes_what_is_in_flight():
         assert "secret" not in server.process.stderr.read()
 
 
+def test_sigterm_does_not_wait_for_a_client_that_leaves_its_answer_unread():
+    # More than the sockets' buffers hold, and no work for the model.
+    body = json.dumps({"texts": [" " * 1_000_000] * 12})
+    with serving("--threads", 1) as server, begun(server, body):
+        wait_until(lambda: server.metric('opinex_requests_total{status="200"}') == 1)
+        server.process.send_signal(signal.SIGTERM)
+        assert server.process.wait(120) == 0
+        assert "left its answer unread" in server.process.stderr.read()
+
+
 def test_a_key_is_needed_once_it_is_set(browser):
     with serving(OPINEX_API_KEY="invented-key") as server, browser.new_page() as page:
         keys = (b"", b"Bearer other", "Bearer é".encode(), b"bearer invented-key")

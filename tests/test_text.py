@@ -1,3 +1,4 @@
+import nupunkt
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -47,6 +48,18 @@ def test_a_stop_inside_a_name_ends_no_sentence(name):
 @pytest.mark.parametrize("gap", ["\n", "\r\n"])
 def test_a_wrapped_line_does_not_but_a_blank_line_does(gap):
     assert sentences(f"The zip is{gap}bad{gap}{gap}so is") == [["The", "zip", "is", "bad"], ["so", "is"]]
+
+
+@pytest.mark.parametrize("unit", ["!", "?", "?!", "…)", ".)", "..)", "a!", '!"'])
+def test_the_splitter_is_spared_the_middle_of_a_run_of_stops(unit, monkeypatch):
+    def text(repeats):
+        return f"Good fit. Wow{unit * repeats} Bad zip. Fine."
+
+    seen, split = [], nupunkt.sent_spans
+    monkeypatch.setattr(nupunkt, "sent_spans", lambda text: seen.append(text) or split(text))
+    assert [words[0] for words in sentences(text(5000))] == [words[0] for words in sentences(text(5))]
+    assert text(5) in seen
+    assert max(each.count(unit) for each in seen) <= 64
 
 
 @given(

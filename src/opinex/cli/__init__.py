@@ -1,5 +1,6 @@
 """The `opinex` command. Each command's module parses, calls and prints, and imports what is slow late."""
 
+import errno
 import os
 import sys
 from typing import Annotated
@@ -10,6 +11,7 @@ from opinex.bundle import BUNDLED, read_manifest
 from opinex.cli import attention, data, evaluate, extract, report, reproduce, serve, suggest, train
 from opinex.cli.terminal import log_to_stderr, say
 from opinex.errors import OpinexError
+from opinex.files.output import explained
 from opinex.version import __version__
 
 # What a shell reports for a program that a closed pipe has ended.
@@ -49,12 +51,20 @@ def _root(
     """Reads reviews and returns what was talked about, what was said of it and whether that is good."""
 
 
+def _is_closed_pipe(error: OSError) -> bool:
+    """Windows reports one as an invalid argument."""
+    return isinstance(error, BrokenPipeError) or (
+        os.name == "nt" and error.errno == errno.EINVAL and not error.filename
+    )
+
+
 def main() -> None:
     log_to_stderr()
-    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")  # type: ignore[union-attr]
     try:
         try:
-            app(prog_name="opinex")
+            # On Windows typer would expand $, %, ~ and * in every argument, a review too.
+            app(prog_name="opinex", windows_expand_args=False)
         finally:
             sys.stdout.flush()
     except OpinexError as error:
@@ -63,7 +73,7 @@ def main() -> None:
     except OSError as error:
         # Python flushes standard output once more as it exits, which would fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
+        if _is_closed_pipe(error):
             sys.exit(_CLOSED_PIPE)
-        say(f"error: {error.filename or 'writing the output'}: {error.strerror or error}. Mend that and run it again.")
+        say(f"error: {explained(error, 'writing the output')} Mend that and run it again.")
         sys.exit(1)

@@ -8,6 +8,7 @@ from typer import Argument, Option, Typer
 from opinex import labels
 from opinex.cli import flags
 from opinex.cli.terminal import markdown_table
+from opinex.cli.wildcards import expanded
 from opinex.errors import OpinexError
 from opinex.labels.datasets import ORIGIN
 from opinex.results.records import json_line
@@ -22,7 +23,7 @@ def stats(
     as_json: Annotated[bool, Option("--json", help="Print the counts as JSON, by file.")] = False,
 ) -> None:
     """Count sentences, triplets and their kinds, as the papers' dataset tables do."""
-    counts = labels.count_labels(paths)
+    counts = labels.count_labels(expanded(paths))
     if as_json:
         print(json.dumps(counts, indent=2))
         return
@@ -65,7 +66,7 @@ def check(
 ) -> None:
     """List every problem in labelled files, and the triplets that the model could not learn."""
     errors = 0
-    for file in files:
+    for file in expanded(files):
         checked = labels.check_labels(file, model=model)
         for place, message, is_warning in checked.problems:
             print(printable(f"{file}, {place}: {'warning' if is_warning else 'error'}: {message}"))

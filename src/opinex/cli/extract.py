@@ -11,6 +11,7 @@ from opinex.cli import flags
 from opinex.cli.terminal import announce, each_message_once, end_with_problems, shown_progress
 from opinex.errors import OpinexError
 from opinex.files.lines import STDIN
+from opinex.files.output import STDOUT
 from opinex.results.api import extract_file, extract_records
 from opinex.results.records import Record, record_line
 from opinex.results.tally import Tally, counting
@@ -37,7 +38,11 @@ def extract(
     text: Annotated[list[str] | None, Option(help="A text to read instead of a file. Can be repeated.")] = None,
     output: Annotated[
         Path | None,
-        Option("-o", "--output", help="A .jsonl file, or .csv, .tsv, .xlsx or .parquet with a row per triplet."),
+        Option(
+            "-o",
+            "--output",
+            help="A .jsonl file, or .csv, .tsv, .xlsx or .parquet with a row per triplet; - is standard output.",
+        ),
     ] = None,
     columns: flags.Columns = None,
     encoding: flags.Encoding = None,
@@ -58,6 +63,7 @@ def extract(
         raise OpinexError("Both a file and --text were given. Give one of them, with quotes round the whole text.")
     if not text and not file and sys.stdin.isatty():
         raise OpinexError('There is nothing to read. Give a file, or try --text "The battery dies fast."')
+    output = None if output == STDOUT else output
     if resume and not output:
         raise OpinexError("--resume goes on with an output file. Add the -o of the run that was cut off.")
     source = text or file or STDIN

@@ -5,6 +5,8 @@ from typer import Argument, Option
 
 from opinex import training
 from opinex.cli import flags
+from opinex.cli.terminal import say
+from opinex.cli.wildcards import expanded
 from opinex.errors import OpinexError
 from opinex.schemes import DEFAULT_ARCH, SCHEMES
 from opinex.text.messages import counted, printable
@@ -43,16 +45,20 @@ def train(
     settings = training.TrainingSettings(
         arch=arch, encoder=encoder, epochs=epochs, seed=seed, device=device, more=more, config=config
     )
-    result = training.train(
-        files,
-        output,
-        dev=dev,
-        start_from=start,
-        style=style,
-        settings=settings,
-        resume=resume,
-        command=flags.command_line(),
-    )
+    try:
+        result = training.train(
+            expanded(files),
+            output,
+            dev=dev,
+            start_from=start,
+            style=style,
+            settings=settings,
+            resume=resume,
+            command=flags.command_line(),
+        )
+    except KeyboardInterrupt:
+        say("Interrupted. To go on from the last checkpoint, run this again with --resume.")
+        raise
     print(printable(f"Wrote {output}. {verdict(result)}"))
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from opinex.errors import OpinexError
 from opinex.evaluation.predictions import read_predictions
 from opinex.extractor import Model, engine_of
-from opinex.files.output import check_output, write_text
+from opinex.files.output import STDOUT, check_output, write_text
 from opinex.labels.reading import read_labelled
 from opinex.progress import Progress, reporting
 from opinex.runtime.engine import Engine
@@ -92,7 +92,8 @@ def evaluate(
         style: The style to answer in. By default it is that of the labels, or the model's own if they name none.
         min_confidence: The lowest confidence that is kept.
         threads: How many cores to use.
-        errors: An .html file to write the mistakes to, sorted by kind.
+        errors: An .html file to write the mistakes to, sorted by kind. An earlier file that someone typed or edited
+            is kept as NAME.bak.
         progress: A function that is told how far the job is, as for `extract_file`.
 
     Returns:
@@ -108,6 +109,8 @@ def evaluate(
             "`predictions=` are scored as they stand. Leave out `model=`, `style=` and `min_confidence=`."
         )
     page = Path(errors) if errors else None
+    if page == STDOUT:
+        raise OpinexError("The mistakes are a web page, and standard output is for the scores. Give `errors=` a file.")
     check_output(page, *map(Path, filter(None, [gold, predictions, against])))
     examples = read_labelled(Path(gold))
     others = read_predictions(Path(against), examples) if against else None
@@ -122,7 +125,7 @@ def evaluate(
         from opinex.evaluation.error_page import render_error_page
 
         title = f"{Path(gold).name}, triplet F1 {scores.measures['triplet'].f1:.2f} ({source.partition('|')[0]})"
-        write_text(page, [render_error_page(examples, predicted, title)])
+        write_text(page, [render_error_page(examples, predicted, title)], backup="if_edited")
     return Evaluation(
         **scores.measures,
         breakdowns={name: dict(sorted(groups.items())) for name, groups in scores.breakdowns.items()},

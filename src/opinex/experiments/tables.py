@@ -8,6 +8,7 @@ from typing import NamedTuple
 from opinex.errors import OpinexError
 from opinex.evaluation.run_records import RunRecord, read_run_record
 from opinex.experiments.catalogue import Plan, Row, Series, Statistics
+from opinex.files.clutter import without_clutter
 from opinex.labels.datasets import read_split
 from opinex.labels.stats import dataset_stats
 from opinex.templating import environment
@@ -19,7 +20,7 @@ _Table = tuple[list[str], list[list[str]]]
 class Records:
     def __init__(self, folder: Path) -> None:
         self.by_series: dict[str, list[RunRecord]] = {}
-        for record in map(read_run_record, sorted(folder.glob("*.json"))):
+        for record in map(read_run_record, without_clutter(folder.glob("*.json"))):
             series = Series(record.arch, record.encoder, record.schedule, record.variant)
             self.by_series.setdefault(str(series), []).append(record)
 

@@ -6,8 +6,8 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from opinex.errors import OpinexError
@@ -18,6 +18,10 @@ log = logging.getLogger(__name__)
 
 STDOUT = Path("-")
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+class NoTemporaryRoom(OpinexError):
+    pass
 
 
 def check_output(output: Path | None, *inputs: Path | None) -> None:
@@ -107,6 +111,12 @@ def write_text(path: Path, parts: Iterable[str], *, backup: Backup | None = None
         file.writelines(parts)
 
 
+def explained(error: OSError, place: object) -> str:
+    """Windows refuses to replace a file that Excel has open, and says only "Access is denied"."""
+    hint = " If another program has it open, close it there." if isinstance(error, PermissionError) else ""
+    return f"{error.filename or place}: {error.strerror or error}.{hint}"
+
+
 @contextmanager
 def using_temporary_folder() -> Iterator[None]:
     """Goes round work that writes temporary files and nothing else, so that a lack of room names their folder."""
@@ -114,10 +124,20 @@ def using_temporary_folder() -> Iterator[None]:
     try:
         folder = tempfile.gettempdir()
     except FileNotFoundError as error:
-        raise OpinexError(f"{error.strerror}. {fix}") from None
+        raise NoTemporaryRoom(f"{error.strerror}. {fix}") from None
     try:
         yield
     except OSError as error:
         if error.errno not in _NO_ROOM:
             raise
-        raise OpinexError(f"The temporary folder {folder} takes no more: {error.strerror}. {fix}") from None
+        raise NoTemporaryRoom(f"The temporary folder {folder} takes no more: {error.strerror}. {fix}") from None
+
+
+def write_through_temporary_folder(path: Path, write: Callable[[Path], None]) -> None:
+    """For a writer that makes temporary files too, whose errors would not tell which of the two disks is full."""
+    with ExitStack() as stack:
+        with using_temporary_folder():
+            draft = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))) / "draft"
+            write(draft)
+        with draft.open("rb") as source, path.open("wb") as target:
+            shutil.copyfileobj(source, target)

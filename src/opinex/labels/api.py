@@ -8,7 +8,8 @@ from typing import Any
 
 from opinex.bundle import Bundle, model_folder
 from opinex.errors import OpinexError
-from opinex.files.output import check_output
+from opinex.files.clutter import is_clutter
+from opinex.files.output import check_folder_name, check_output
 from opinex.files.sources import paths_of
 from opinex.labels import datasets
 from opinex.labels.json_lines import label_record
@@ -55,7 +56,8 @@ def convert_labels(file: File, output: File) -> None:
 
     Args:
         file: Labels of any known format.
-        output: A .jsonl file, a .xlsx or .csv sheet, or a .json file of Label Studio tasks.
+        output: A .jsonl file, a .xlsx or .csv sheet, or a .json file of Label Studio tasks. An earlier file that
+            differs from the new one is kept as NAME.bak.
     """
     source, target = Path(file), Path(output)
     check_output(target, source)
@@ -104,7 +106,10 @@ def count_labels(files: File | Iterable[File]) -> dict[str, dict[str, int]]:
 
 
 def _files_in(path: Path) -> list[Path]:
-    files = sorted(each for each in path.rglob("*") if each.suffix in _LABELLED_SUFFIXES) if path.is_dir() else [path]
+    if not path.is_dir():
+        return [path]
+    named = (each for each in path.rglob("*") if each.suffix.lower() in _LABELLED_SUFFIXES)
+    files = sorted(each for each in named if each.is_file() and not is_clutter(each.name))
     if not files:
         raise OpinexError(f"{path} holds no file that ends in {', '.join(_LABELLED_SUFFIXES)}. Name the files.")
     return files
@@ -121,5 +126,6 @@ def download_data(sets: str | Iterable[str], output: File = "data", *, mirror: s
     Returns:
         The sets' files.
     """
+    check_folder_name(Path(output))
     sources = [source for name in ([sets] if isinstance(sets, str) else sets) for source in datasets.sources_of(name)]
     return list(datasets.download(sources, Path(output), mirror))

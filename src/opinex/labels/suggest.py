@@ -5,7 +5,7 @@ from pathlib import Path
 
 from opinex.errors import OpinexError
 from opinex.extractor import Model, engine_of
-from opinex.files.output import check_output
+from opinex.files.output import check_output, is_stream
 from opinex.files.reviews import reviews_of
 from opinex.files.sources import Source, file_of, open_source, paths_of
 from opinex.files.tables import Reading, TextFormat
@@ -62,7 +62,7 @@ def suggest_labels(
     target = Path(output)
     check_output(target, file_of(source))
     check_label_name(target)
-    if target.exists():
+    if target.exists() and not is_stream(target):
         raise OpinexError(f"{target} exists, and may hold your labels. Give `output=` a new name.")
     labelled = _sentences_in(paths_of(skip))
     engine = engine_of(model, threads, style=style)

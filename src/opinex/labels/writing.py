@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from opinex.errors import OpinexError
-from opinex.files.output import replacing, write_text
+from opinex.files.output import STDOUT, replacing, write_text
 from opinex.files.reviews import Reviews
 from opinex.labels.json_lines import label_record
 from opinex.labels.label_studio import CONFIGURATION, task_of
@@ -21,7 +21,7 @@ _SUFFIXES = (".jsonl", ".json", *TABLE_WRITERS)
 
 
 def check_label_name(path: Path) -> None:
-    if path.suffix.lower() not in _SUFFIXES:
+    if path != STDOUT and path.suffix.lower() not in _SUFFIXES:
         raise OpinexError(
             f"Labels cannot be written as {path.name}. End the name in .xlsx or .csv for a spreadsheet, "
             ".json for Label Studio, or .jsonl."
@@ -32,14 +32,15 @@ def write_labels(path: Path, examples: Sequence[Example], rows: Sequence[int], m
     """`rows` says where each text came from."""
     suffix = path.suffix.lower()
     if suffix == ".json":
-        write_text(path, [json.dumps([task_of(each.text, each.triplets, model) for each in examples], indent=1), "\n"])
+        tasks = [task_of(each.text, each.triplets, model) for each in examples]
+        write_text(path, [json.dumps(tasks, indent=1), "\n"], backup="if_different")
     elif suffix in TABLE_WRITERS:
         records = [Record(row, each.text, {}, model, each.triplets) for row, each in zip(rows, examples, strict=True)]
-        with replacing(path) as target:
+        with replacing(path, backup="if_different") as target:
             TABLE_WRITERS[suffix](ResultTable(lambda: records, Reviews(iter(()))), target)
     else:
-        write_text(path, (json_line(label_record(example)) for example in examples))
-    log.info("Wrote %s to %s.", counted(len(examples), "text"), path)
+        write_text(path, (json_line(label_record(example)) for example in examples), backup="if_different")
+    log.info("Wrote %s to %s.", counted(len(examples), "text"), "standard output" if path == STDOUT else path)
     if suffix == ".json":
         _write_configuration(path)
 

@@ -43,6 +43,7 @@ def extract_file(
         source: The name of a CSV, TSV, XLSX, Parquet, JSON, JSON Lines or text file. It can also be a pandas
             DataFrame, a list of texts or a list of dictionaries.
         output: A .jsonl or .jsonl.gz file, or a .csv, .tsv, .xlsx or .parquet file with a row per triplet.
+            "-" is standard output. An earlier file that someone typed or edited is kept as NAME.bak.
         column: The text column, or several whose texts are joined. By default it is found by its name and content.
         encoding: The file's encoding, such as "cp1252". The default is UTF-8.
         sheet: The sheet of a workbook, by name or by number from 1.

@@ -4,13 +4,17 @@ import json
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from opinex.errors import OpinexError
+from opinex.files.clutter import is_clutter
+from opinex.files.output import check_folder_name, write_text
 from opinex.files.tables import has_table_name
 from opinex.files.tables.names import listed
 from opinex.results.records import json_line
+from opinex.results.spool import INTERRUPTED, set_aside
 
 log = logging.getLogger(__name__)
 
@@ -19,6 +23,7 @@ _PROGRESS = "_unfinished"
 
 def exports_in(source: Path, output: Path) -> dict[Path, str]:
     """The files to read, in order, each with its name within `source`."""
+    check_folder_name(output)
     if output.exists() and not output.is_dir():
         raise OpinexError(f"{output} is a file, and a run on Ray writes a folder. Give `output=` another name.")
     if source.is_file():
@@ -30,9 +35,11 @@ def exports_in(source: Path, output: Path) -> dict[Path, str]:
     names = {
         path: path.relative_to(source) for path in sorted(source.rglob("*")) if path.is_symlink() or path.is_file()
     }
-    # Spark and its kin leave markers such as _SUCCESS and .crc files, and Excel a ~$ file.
+    # Spark and its kin leave markers such as _SUCCESS and .crc files.
     visible = [
-        path for path, name in names.items() if not any(part.startswith(("_", ".", "~$")) for part in name.parts)
+        path
+        for path, name in names.items()
+        if not any(part.startswith(("_", ".")) or is_clutter(part) for part in name.parts)
     ]
     tables = {path: names[path].as_posix() for path in visible if path.is_file() and has_table_name(path)}
     if others := [names[path].as_posix() for path in visible if path not in tables]:
@@ -65,12 +72,25 @@ def open_finished_files(output: Path, settings: dict[str, Any], *, resume: bool)
     """Its file marks the folder as incomplete, until the run ends well."""
     output.mkdir(parents=True, exist_ok=True)
     path, heading = output / _PROGRESS, json_line(settings)
-    lines = path.read_text(encoding="utf-8").splitlines(keepends=True) if resume and path.exists() else []
+    lines = _whole_lines(path) if path.exists() else []
+    earlier = set_aside(path) if not resume and len(lines) > 1 else None
+    lines = lines if resume else []
     if lines and lines[0] != heading:
         raise OpinexError(
             f"{output} was begun with another model or other options. Use the same, or drop `resume=True`."
         )
-    if not lines:
-        path.write_text(heading, encoding="utf-8")
-    yield FinishedFiles(path, lines)
+    write_text(path, lines or [heading])
+    try:
+        yield FinishedFiles(path, lines)
+    except KeyboardInterrupt:
+        log.warning(INTERRUPTED)
+        raise
     path.unlink()
+    if earlier:
+        earlier.unlink(missing_ok=True)
+
+
+def _whole_lines(path: Path) -> list[str]:
+    """Those before the place where a kill or a power cut broke the file off."""
+    with path.open(encoding="utf-8", errors="replace") as file:
+        return list(takewhile(lambda line: line.endswith("\n") and "\0" not in line, file))

@@ -34,6 +34,9 @@ _HARD_BREAK = re.compile(rf"{_BLOCK_TAG}|(?>{_LINE_END})(?![ \t]*+[a-z])")
 _ADDRESS = r"(?:https?://|www\.|@)[^\s<]+|\w{1,63}\.(?i:com|org|net|edu|gov|co|io)\b[^\s<]*"
 # Two letters come before it, so that "3.5" and "e.g." stay whole.
 _UNSPACED_STOP = re.compile(rf"\b(?:{_ADDRESS}|(?P<ending>[^\W\d]{{2,63}}[.!?])(?=(?P<next>[^\W\d]{{1,63}})))")
+_STOP = re.compile(r"([!?]|[.…]+)")
+_STOPS_SEEN_AT_EACH_END = 32
+_LONG_RUN = re.compile(rf"(?<!\S)\S{{{2 * _STOPS_SEEN_AT_EACH_END},}}")
 
 
 def words_of(example: Example) -> list[Offsets]:
@@ -56,8 +59,16 @@ def sentences_of(example: Example) -> list[list[Offsets]]:
 def _sentence_starts(text: str) -> Iterator[int]:
     breaks = [0, *(match.end() for match in _HARD_BREAK.finditer(text)), len(text)]
     for start, end in pairwise(breaks):
-        for offset, _ in nupunkt.sent_spans(text[start:end]):
+        for offset, _ in nupunkt.sent_spans(_LONG_RUN.sub(_without_inner_stops, text[start:end])):
             yield start + offset
+
+
+def _without_inner_stops(run: re.Match[str]) -> str:
+    """At each stop nupunkt reads on to the next space, which takes quadratic time. It only cuts at the last one."""
+    parts = _STOP.split(run[0])
+    inner = slice(2 * _STOPS_SEEN_AT_EACH_END + 1, -2 * _STOPS_SEEN_AT_EACH_END, 2)
+    parts[inner] = ["_" * len(stop) for stop in parts[inner]]
+    return "".join(parts)
 
 
 def _starts_after_unspaced_stops(text: str) -> Iterator[int]:

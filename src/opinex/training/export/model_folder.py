@@ -12,6 +12,7 @@ from onnx.numpy_helper import to_array
 
 from opinex import bundle as files
 from opinex.bundle import Bundle, Manifest
+from opinex.files.clutter import without_clutter
 from opinex.schemes import scheme_of
 from opinex.schemes.base import Arrays
 from opinex.training.export.graphs import TRANSPOSED, export_graphs
@@ -52,7 +53,7 @@ def write_folder(
         quantised=settings.quantise,
         training_data=training_data,
         dev_scores={},
-        checksums={path.name: files.checksum(path) for path in sorted(folder.iterdir())},
+        checksums={path.name: files.checksum(path) for path in without_clutter(folder.iterdir())},
     )
     bundle = Bundle(folder, manifest)
     bundle.save_manifest()
@@ -61,7 +62,9 @@ def write_folder(
 
 def _map_weights(network: Network[Any], folder: Path) -> dict[str, _StoredWeight]:
     graph_of = {
-        tensor.name: path.name for path in sorted(folder.glob("*.onnx")) for tensor in onnx.load(path).graph.initializer
+        tensor.name: path.name
+        for path in without_clutter(folder.glob("*.onnx"))
+        for tensor in onnx.load(path).graph.initializer
     }
     stored = {}
     for name, _ in network.named_parameters():

@@ -12,6 +12,8 @@ from filelock import FileLock, Timeout
 
 from opinex.bundle import MANIFEST, RUN_RECORD, read_manifest
 from opinex.errors import OpinexError
+from opinex.files.clutter import without_clutter
+from opinex.files.output import check_folder_name
 
 
 class AlreadyRunning(OpinexError):
@@ -20,6 +22,7 @@ class AlreadyRunning(OpinexError):
 
 class Workspace:
     def __init__(self, output: Path) -> None:
+        check_folder_name(output)
         self._output = output.resolve()
         self.folder = self._output.with_name(f"{self._output.name}.partial")
         self.model = self.folder / "model"
@@ -37,8 +40,9 @@ class Workspace:
                 f"Another run is training {self._output}. Wait for it, or choose another `output=`."
             ) from None
         finally:
-            if {path.name for path in self.folder.iterdir()} <= {"lock"} and not self._is_locked():
-                shutil.rmtree(self.folder)
+            if {path.name for path in without_clutter(self.folder.iterdir())} <= {"lock"} and not self._is_locked():
+                # A file browser can hold the folder open, which is no reason to fail a finished run.
+                shutil.rmtree(self.folder, ignore_errors=True)
 
     def _is_locked(self) -> bool:
         try:
@@ -66,16 +70,23 @@ class Workspace:
         self._check_output()
         earlier = self.folder / "earlier"
         if self._output.exists():
+            shutil.rmtree(earlier, ignore_errors=True)
             self._output.rename(earlier)
-        self.model.rename(self._output)
+        try:
+            self.model.rename(self._output)
+        except OSError:
+            # Windows renames no folder in which a program, such as a virus scanner, has a file open.
+            if earlier.exists():
+                earlier.rename(self._output)
+            raise
         shutil.rmtree(earlier, ignore_errors=True)
-        for checkpoint in self.folder.glob("*.pt"):
+        for checkpoint in without_clutter(self.folder.glob("*.pt")):
             checkpoint.unlink()
 
     def _check_output(self) -> None:
         if self._output.is_file():
             raise OpinexError(f"{self._output} is a file. Give `output=` a new or empty folder.")
-        present = {path.name for path in self._output.glob("*")}
+        present = {path.name for path in without_clutter(self._output.glob("*"))}
         if MANIFEST in present:
             present -= {MANIFEST, RUN_RECORD, *read_manifest(self._output).checksums}
         if present:
