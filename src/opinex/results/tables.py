@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from opinex.files.output import write_through_temporary_folder
 from opinex.files.reviews import Reviews
 from opinex.files.spreadsheet_text import as_spreadsheet_text
 from opinex.files.tables.base import distinct_names
@@ -126,6 +127,7 @@ def _write_workbook(table: ResultTable, path: Path) -> None:
         "strings_to_formulas": False,
         "strings_to_urls": False,
         "use_zip64": True,
+        "tmpdir": path.parent,
     }
     workbook = xlsxwriter.Workbook(path, options)
 
@@ -188,6 +190,6 @@ def _write_parquet(table: ResultTable, path: Path) -> None:
 TABLE_WRITERS: dict[str, Callable[[ResultTable, Path], None]] = {
     ".csv": lambda table, path: _write_delimited(table, path, ","),
     ".tsv": lambda table, path: _write_delimited(table, path, "\t"),
-    ".xlsx": _write_workbook,
+    ".xlsx": lambda table, path: write_through_temporary_folder(path, lambda draft: _write_workbook(table, draft)),
     ".parquet": _write_parquet,
 }
