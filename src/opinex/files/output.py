@@ -33,6 +33,8 @@ def check_output(output: Path | None, *inputs: Path | None) -> None:
     if not output.parent.is_dir():
         raise OpinexError(f"The folder {output.parent} does not exist. Create it, or write somewhere else.")
     for path in filter(None, inputs):
+        if path.is_dir() and output.resolve().is_relative_to(path.resolve()):
+            raise OpinexError(f"{output} lies in {path}, where results would be taken for reviews. Write elsewhere.")
         if _is_standard_input(output) if path == STDIN else _is_same_file(output, path):
             name = "the file on standard input" if path == STDIN else path
             raise OpinexError(f"Writing {output} would overwrite {name}, which this command needs. Give another name.")

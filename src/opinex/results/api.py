@@ -121,7 +121,7 @@ def extract_records(
 
 def _records(source: Source, reading: Reading, engine: Engine, progress: Progress | None) -> Iterator[Record]:
     file = file_of(source)
-    at_hand = is_regular_file(file) if file else isinstance(source, Sized)
+    at_hand = is_regular_file(file) or file.is_dir() if file else isinstance(source, Sized)
     with open_source(source, reading) as table:
         reviews = reviews_of(table, reading.columns)
         yield from reporting(records_of(reviews.rows, engine, source_may_wait=not at_hand), progress, table.share_read)
