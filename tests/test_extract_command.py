@@ -129,7 +129,8 @@ def test_bad_places_get_one_error(export, tmp_path):
     link = tmp_path / "link.csv"
     link.hardlink_to(export)
     assert "missing.csv: no such file" in opinex("extract", tmp_path / "missing.csv").error
-    assert "is a folder" in opinex("extract", tmp_path).error
+    (tmp_path / "empty").mkdir()
+    assert "holds no export" in opinex("extract", tmp_path / "empty").error
     assert "does not exist" in opinex("extract", export, "-o", tmp_path / "no/out.csv").error
     assert "use `opinex report`" in opinex("extract", export, "-o", tmp_path / "out.html").error
     assert "would overwrite" in opinex("extract", export, "-o", link).error

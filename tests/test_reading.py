@@ -19,6 +19,8 @@ from support import DATA, SHARED, needs_shared, opinex, written
 from opinex import OpinexError
 from opinex.files.reviews import reviews_of
 from opinex.files.tables import Reading, open_table
+from opinex.labels.reading import read_labelled
+from opinex.report.topic_file import read_topic_file
 from opinex.results.records import record_of
 from opinex.results.tables import ResultTable
 
@@ -166,6 +168,9 @@ def test_any_cells_survive_a_csv_writer(tmp_path_factory, texts, separator):
         ),
         ("bare.csv", "Excellent\nNo comment\nIt is loud.\n", ["Excellent", "No comment", "It is loud."]),
         ("bare.txt", "Late parcel,no answer\nIt is loud.\n", ["Late parcel,no answer", "It is loud."]),
+        ("a.csv", "Имя,Текст отзыва\nАня,Крышка сломалась через неделю.\n", ["Крышка сломалась через неделю."]),
+        ("a.csv", "Lodge,What guests said\nElm,It is much too loud.\n", ["It is much too loud."]),
+        ("a.csv", "Filter,All stores.\nName,review\nAl,It is loud.\n", ["It is loud."]),
         ("one.xls", "Comment\nIt is loud\n", ["It is loud"]),
         (
             "french.csv",
@@ -344,6 +349,15 @@ def test_the_encoding_is_detected_and_named(encoding, tmp_path, caplog):
     assert ("a.csv as " in caplog.text) == (encoding != "utf-8")
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_topic_files_and_label_sheets_are_decoded_too(encoding, tmp_path):
+    text = ENCODED["cp1252"]
+    topics = grid_text([["topic", "aspect"], ["The café’s “sweets”", "crème brûlée"]], ";")
+    sheet = grid_text([["Text", "Aspect", "Opinion", "Sentiment"], [text, "crème brûlée", "fine", "positive"]])
+    assert "The café’s “sweets”" in read_topic_file(written(tmp_path / "a.csv", topics.encode(encoding))).values()
+    assert [each.text for each in read_labelled(written(tmp_path / "b.csv", sheet.encode(encoding)))] == [text]
+
+
 def test_a_named_encoding_is_obeyed(tmp_path):
     path = written(tmp_path / "a.csv", "review\nnaïve\n".encode("mac-roman"))
     assert texts_of(path, encoding="mac-roman") == ["naïve"]
@@ -415,6 +429,12 @@ def test_each_of_several_texts_is_one_review(kind, tmp_path):
 def test_files_that_make_no_table_are_refused(kind, files, message, tmp_path):
     with pytest.raises(OpinexError, match=message):
         read(folder_or_zip(kind, tmp_path, files))
+
+
+def test_no_output_is_written_into_a_folder_that_is_read(tmp_path):
+    export = written(tmp_path / "a.csv", delimited())
+    assert "would be taken for reviews" in opinex("extract", tmp_path, "-o", export).error
+    assert texts_of(export) == TEXTS
 
 
 def test_a_damaged_or_huge_archive_is_refused(tmp_path, monkeypatch):
@@ -497,6 +517,7 @@ def test_a_sheet_is_chosen_by_its_header_name_or_number(tmp_path):
         ("a.csv", delimited(), ["--column", "body"], "has no column 'body'. Give --column one of: 'stars', 'review'."),
         ("a.jsonl", JSON_LINES, ["--column", "body"], "has no column 'body'. Give --column one of: 'stars', 'review'."),
         ("a.csv", "id,stars\n1,5\n", [], "No column of"),
+        ("a.csv", "product,stars\nDesk lamp,5\n", [], "No column of"),
         ("a.csv", delimited(), ["--encoding", "klingon"], "is no text encoding"),
         ("a.xml", "<reviews><review>", [], "XML"),
         ("a.csv", delimited(), ["--sheet", "1"], "is no workbook"),

@@ -32,6 +32,8 @@ class Table:
     share_read: Callable[[], float] | None = None
     questions: Mapping[str, Question] = field(default_factory=dict)
     text_columns: Sequence[str] = ()
+    # Where a reader knows that only some columns can hold the reviews.
+    text_candidates: Sequence[str] = ()
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

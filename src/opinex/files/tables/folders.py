@@ -13,6 +13,7 @@ from pathlib import Path, PurePosixPath
 from typing import BinaryIO, NamedTuple, cast
 
 from opinex.errors import OpinexError
+from opinex.files.clutter import is_clutter
 from opinex.files.lines import open_bytes
 from opinex.files.tables.base import Cells, Table
 from opinex.files.tables.names import comparable, listed
@@ -21,7 +22,6 @@ from opinex.files.tables.text_column import with_text_columns
 log = logging.getLogger(__name__)
 
 MAX_UNPACKED_BYTES = 4 * 2**30
-_SYSTEM_FILES = ("thumbs.db", "desktop.ini", "_success")
 
 
 class Member(NamedTuple):
@@ -65,8 +65,7 @@ def _visible(members: list[Member]) -> list[Member]:
     return [
         member
         for member in sorted(members, key=lambda member: member.path)
-        if not any(part.startswith((".", "~$", "__MACOSX")) for part in member.path.parts)
-        and member.path.name.lower() not in _SYSTEM_FILES
+        if not any(part.startswith(".") or part == "_SUCCESS" or is_clutter(part) for part in member.path.parts)
     ]
 
 

@@ -8,13 +8,14 @@ from statistics import median_high
 from typing import Any, NamedTuple
 
 from opinex.files.tables.base import Cells, Question, Table, distinct_names, is_blank
-from opinex.files.tables.names import comparable, is_label, is_usual_name, names_a_text, sounds_like_an_answer
+from opinex.files.tables.names import comparable, is_label, is_usual_name, listed, names_a_text, sounds_like_an_answer
 from opinex.files.tables.surveys import survey_header
 
 log = logging.getLogger(__name__)
 
 _SAMPLE_ROWS = 100
 _MAX_TITLE_ROWS = 20
+_ASKING = re.compile(r"(what|how|why|please|tell|describe)\b", re.IGNORECASE)
 _NO_NUMBER = ("n/a", "na", "nan", "none", "null", "unknown")
 _NUMBER_OR_DATE = re.compile(r"[\d\s.,:/TZ+-]*\d[\d\s.,:/TZ+-]*")
 
@@ -53,6 +54,8 @@ def table_of_grid(
         place, header = filled[index].place, [str(cell) for cell in filled[index].cells]
         if index:
             log.info("The header of %s is in %s; what stands above it is taken for a title.", name, place)
+        elif not (further or wanted or _usual_names(filled[0])):
+            log.info("The first row of %s is taken for its header: %s.", name, listed(header))
         if further:
             log.info("The header of %s goes on to %s, as a survey's does.", name, filled[index + further].place)
         header += [""] * (len(questions) - len(header))
@@ -86,9 +89,8 @@ def header_index(sample: Sequence[GridRow], wanted: Sequence[str]) -> int | None
     best = first if _is_header(sample[first], sample[first + 1 :]) else None
     for index in later:
         row, above = sample[index], [sample[each] for each in (first, *later) if each < index]
-        if any(_ends_a_sentence(cell) for other in above for cell in other.filled[1 if extent > 1 else 0 :]):
-            break
-        if not all(map(is_label, row.filled)):
+        in_data = any(_is_answer(cell) for other in above for cell in other.filled[1 if extent > 1 else 0 :])
+        if not all(map(is_label, row.filled)) or (in_data and not (_has_text_name(row) and _usual_names(row) > 1)):
             continue
         if best is None:
             if _has_text_name(row) or _usual_names(row) > 1 or _words_over_numbers(row, sample[index + 1 :], above):
@@ -106,8 +108,8 @@ def _has_text_name(row: GridRow) -> bool:
     return any(is_label(cell) and is_usual_name(cell) and names_a_text(cell) for cell in row.filled)
 
 
-def _ends_a_sentence(cell: object) -> bool:
-    return isinstance(cell, str) and cell.rstrip().endswith((".", "!"))
+def _is_answer(cell: object) -> bool:
+    return isinstance(cell, str) and (cell.rstrip().endswith((".", "!")) or sounds_like_an_answer(cell))
 
 
 def _column(rows: Sequence[GridRow], position: int) -> list[str]:
@@ -131,7 +133,10 @@ def _is_header(row: GridRow, below: Sequence[GridRow]) -> bool:
         return 2 * sum(text.endswith("?") for text in texts) <= len(texts)
     if any(is_usual_name(cell) or names_a_text(cell) for cell, _ in columns):
         return True
-    return not sounds_like_an_answer(name) and (len(name.split()) == 1 or name.istitle() or name.isupper())
+    # The usual names are unknown in other scripts, where a row of short labels must do.
+    foreign = len(columns) > 1 and not re.search("[A-Za-z]", name)
+    looks_so = foreign or len(name.split()) == 1 or name.istitle() or name.isupper() or bool(_ASKING.match(name))
+    return looks_so and not sounds_like_an_answer(name)
 
 
 def _words_over_numbers(row: GridRow, below: Sequence[GridRow], above: Sequence[GridRow] = ()) -> bool:

@@ -18,7 +18,7 @@ _OTHER_WORDS = frozenset(
 _HEADER_WORDS = frozenset(
     "customer user guest client patient reviewer respondent verified full free open ended original your overall star "
     "timestamp created email country city source category topic aspect opinion sentiment label description note "
-    "pro con liked disliked positive negative nr q "
+    "pro con liked disliked positive negative nr q who thought hotel restaurant shop store brand model company app "
     "nom votre avi commentaire texte ihre bewertung kommentar meinung datum nombre comentario texto fecha".split()
 )
 # Words of a short answer, such as "No comment" or "Quick response", that a column's name seldom has.

@@ -30,6 +30,7 @@ _CLEAR_LEAD = 3
 _NAME_ADVANTAGE = 6
 # Names of products and places are mostly shorter.
 _PROSE_WORDS = 4
+_TITLES = frozenset(("title", "headline", "summary"))
 
 
 def with_text_columns(table: Table, wanted: Sequence[str]) -> tuple[Table, list[str]]:
@@ -44,7 +45,7 @@ def with_text_columns(table: Table, wanted: Sequence[str]) -> tuple[Table, list[
         named = (column_named(name, columns, table.name, questions=table.questions) for name in wanted)
         chosen = list(dict.fromkeys(named))
     else:
-        chosen = _find_text_columns(columns, sample, table)
+        chosen = _find_text_columns(table.text_candidates or columns, sample, table)
         if chosen != ["text"] or len(columns) > 1:
             noun = "column" if len(chosen) == 1 else "columns"
             shown = listed(chosen, table.questions)
@@ -127,10 +128,12 @@ def _rivals(
     likely = [column for column in ranked if not names_something_else(column) and words[column]]
     most = max((words[column] for column in likely), default=0)
     candidates = [column for column in named if words[column] and _NAME_ADVANTAGE * words[column] >= most]
-    if not candidates and not any(words[each] >= _PROSE_WORDS * len(set(_values(each, sample))) for each in likely):
+    prose = [column for column in ranked if words[column] >= _PROSE_WORDS * len(set(_values(column, sample))) > 0]
+    if not candidates and set(prose).isdisjoint(likely):
         # Where most people gave stars and no words, any column of names has more words than the reviews.
         candidates = [column for column in named if 2 * len(_values(column, sample)) <= len(sample)]
-    candidates = candidates or [column for column in likely or ranked if words[column] > len(sample) / 2] or named
+    likely = likely or [column for column in ranked if column in prose or _TITLES.intersection(name_words(column))]
+    candidates = candidates or [column for column in likely if words[column] > len(sample) / 2] or named
     return [column for column in candidates if _CLEAR_LEAD * words[column] >= words[candidates[0]]]
 
 
