@@ -1,115 +1,101 @@
-"""JSON Lines, which streams, and JSON documents, which are read whole."""
+"""JSON Lines and JSON documents, told apart by their first lines."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from dataclasses import replace
+from itertools import chain, islice
 from typing import Any
 
-from opinex.errors import OpinexError
-from opinex.files.tables.base import Cells, Table, plain
-from opinex.files.tables.names import listed, names_a_text
+from opinex.files.tables.base import Cells, Table
+from opinex.files.tables.json_shapes import document_records, grid_header, is_grid_row, named_cells
+from opinex.files.tables.json_stream import document_values, too_large
+from opinex.files.tables.nested import Item, document_table, is_row, records_table
+from opinex.files.tables.review_search import Survey
 
-MAX_DOCUMENT_CHARACTERS = 1_000_000_000
-MAX_NESTING = 100
-_DOCUMENT_OPENING = re.compile(r"\s*(\[|\{\s*$|.*[\[{,]\s*$)")
 _KEPT_CHARACTERS = 10_000
 
 
 def json_table(lines: Iterator[str], name: str, wanted: Sequence[str] = ()) -> Table:
-    numbered: Iterator[tuple[int, str]] = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
-    first = next(numbered, None)
-    if first is None:
+    head: list[str] = []
+    first = _read_on(lines, head)
+    if not first:
         return Table(name, [], iter(()))
-    if _DOCUMENT_OPENING.match(first[1]):
-        return _document_table(_parse_document(chain("\n" * (first[0] - 1), [first[1]], lines), name), name)
-    row = _line_cells(*first)
-    # One line alone may be a whole document with its reviews inside.
-    if _wrapped(row.values) or _records_of_columns(row.values) != [row.values]:
-        second = next(numbered, None)
-        if second is None:
-            return _document_table(row.values, name)
-        numbered = chain([second], numbered)
-    return Table(name, None, chain([row], (_line_cells(*each) for each in numbered)))
+    if _opens_document(first, lines, head):
+        return _values_table(document_values(chain(head, lines), name), name, wanted, is_array=first[0] == "[")
+    items = (_line_item(number, line) for number, line in enumerate(chain(head, lines), 1) if line.strip())
+    ahead = [next(items)]
+    _, value, error = ahead[0]
+    if not error and isinstance(value, dict) and not _answers_at_once(value, name, wanted):
+        # One line alone may be a whole document with its reviews inside.
+        ahead += islice(items, 1)
+        if len(ahead) == 1:
+            return _object_table(value, ahead[0].place, name, wanted)
+    return records_table(chain(ahead, items), name, wanted)
 
 
-def _line_cells(number: int, line: str) -> Cells:
-    try:
-        return _cells(f"line {number}", json.loads(line, strict=False))
-    except (ValueError, RecursionError) as error:
-        reason = getattr(error, "msg", "too deep or too large")
-        return Cells(f"line {number}", {"line": line[:_KEPT_CHARACTERS].rstrip("\r\n")}, f"not valid JSON ({reason})")
-
-
-def _cells(place: str, value: Any) -> Cells:
-    if _deeper_than(value, MAX_NESTING):
-        return Cells(place, {}, f"nested more than {MAX_NESTING} levels deep")
-    if isinstance(value, list):
-        return Cells(place, {"line": plain(value)}, "a list, where an object or a string was expected")
-    return Cells(place, plain(value if isinstance(value, dict) else {"text": value}))
-
-
-def _deeper_than(value: Any, levels: int) -> bool:
-    if not isinstance(value, dict | list):
-        return False
-    inner = value.values() if isinstance(value, dict) else value
-    return levels == 0 or any(_deeper_than(each, levels - 1) for each in inner)
-
-
-def _parse_document(lines: Iterator[str], name: str) -> Any:
-    parts, size = [], 0
+def _read_on(lines: Iterator[str], head: list[str]) -> str:
+    """The next line that is not blank. `head` keeps all that was read."""
     for line in lines:
-        parts.append(line)
-        size += len(line)
-        if size > MAX_DOCUMENT_CHARACTERS:
-            raise OpinexError(f"{name} is over {MAX_DOCUMENT_CHARACTERS:,} characters. Save it as JSON Lines.")
-    content = "".join(parts)
-    decoder, values, position = json.JSONDecoder(strict=False), [], 0
-    try:
-        # jq writes one indented object after another.
-        while start := re.compile(r"\S").search(content, position):
-            value, position = decoder.raw_decode(content, start.start())
-            values.append(value)
-    except json.JSONDecodeError as error:
-        raise OpinexError(f"{name}, line {error.lineno}: this is not valid JSON ({error.msg}). Correct it.") from None
-    except (ValueError, RecursionError):
-        raise OpinexError(f"{name} is nested too deeply or holds too long a number. Export it more plainly.") from None
-    return values[0] if len(values) == 1 else values
+        head.append(line)
+        if filled := line.strip():
+            return filled
+    return ""
 
 
-def _wrapped(document: dict[str, Any]) -> list[str]:
-    """The keys that hold a list of records, in an object that is no review itself."""
-    if any(isinstance(value, str) and names_a_text(key) for key, value in document.items()):
-        return []
-    return [
-        key
-        for key, value in document.items()
-        if isinstance(value, list) and value and (isinstance(value[0], dict) or names_a_text(key))
-    ]
+def _opens_document(first: str, lines: Iterator[str], head: list[str]) -> bool:
+    """A line that was cut short looks like the start of a document, but whole records follow it."""
+    if not first.startswith("[") and not first.endswith(("[", "{", ",", ":")):
+        return first.startswith("{") and bool(too_large(first))
+    second = _read_on(lines, head)
+    if not second.startswith("{") or _line_item(0, second).error:
+        return True
+    may_hold_record = "[" in first or first.endswith(":")
+    return may_hold_record and _read_on(lines, head).startswith((",", "]", "}"))
 
 
-def _document_table(document: Any, name: str) -> Table:
-    if isinstance(document, dict):
-        keys = _wrapped(document)
-        keys = [key for key in keys if names_a_text(key)] or keys
-        if len(keys) > 1:
-            raise OpinexError(f"{name} holds several lists ({listed(keys)}). Save the reviews as a file of their own.")
-        document = document[keys[0]] if keys else _records_of_columns(document)
+def _answers_at_once(first: dict[str, Any], name: str, wanted: Sequence[str]) -> bool:
+    """Whether it is plain, from this object alone, what to read: a pipe may be slow to bring its second line."""
+    if is_row(first, wanted):
+        return True
+    survey = Survey(name)
+    survey.see(first)
+    return survey.is_certain_of(wanted)
+
+
+def _line_item(number: int, line: str) -> Item:
+    if not (problem := too_large(line)):
+        try:
+            return Item(f"line {number}", json.loads(line, strict=False))
+        except (ValueError, RecursionError) as error:
+            problem = f"not valid JSON ({getattr(error, 'msg', 'too deep or too large')})"
+    return Item(f"line {number}", {"line": line[:_KEPT_CHARACTERS].rstrip("\r\n")}, problem)
+
+
+def _values_table(values: Iterator[Any], name: str, wanted: Sequence[str], *, is_array: bool) -> Table:
+    ahead = list(islice(values, 2))
+    if not is_array and len(ahead) == 1 and isinstance(ahead[0], dict):
+        return _object_table(ahead[0], "record 1", name, wanted)
+    values = chain(ahead, values)
+    if ahead and all(map(is_grid_row, ahead)):
+        header = grid_header(ahead[0])
+        rows = islice(values, bool(header), None)
+        values = (named_cells(header, row) if isinstance(row, list) else row for row in rows)
+    elif ahead and all(isinstance(page, list) for page in ahead):
+        values = chain.from_iterable(page if isinstance(page, list) else [page] for page in values)
+    return records_table((Item(f"record {n}", value) for n, value in enumerate(values, 1)), name, wanted)
+
+
+def _object_table(document: dict[str, Any], place: str, name: str, wanted: Sequence[str]) -> Table:
+    records = None if _answers_at_once(document, name, wanted) else document_records(document)
+    if records is None:
+        return document_table(document, place, name, wanted)
+    table = records_table((Item(f"record {n}", value) for n, value in enumerate(records, 1)), name, wanted)
     done = 0
 
     def rows() -> Iterator[Cells]:
         nonlocal done
-        for done, value in enumerate(document, 1):
-            yield _cells(f"record {done}", value)
+        for row in table.rows:
+            done += 1
+            yield row
 
-    return Table(name, None, rows(), lambda: done / max(len(document), 1))
-
-
-def _records_of_columns(document: dict[str, Any]) -> list[Any]:
-    """pandas writes {column: {index: value}} by default; any other object is one record."""
-    columns = list(document.values())
-    if columns and all(isinstance(column, dict) and column.keys() == columns[0].keys() for column in columns):
-        if any(map(names_a_text, columns[0])):
-            return [{"key": key, **record} for key, record in document.items()]
-        return [{key: column[index] for key, column in document.items()} for index in columns[0]]
-    return [document]
+    return replace(table, rows=rows(), share_read=lambda: done / max(len(records), done, 1))
