@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import IO, Any
 
+from opinex.files.tables.dotted import with_dotted
 from opinex.report.facets import Choices, Facets
 from opinex.report.phrases import opinion_start, phrase
 from opinex.report.tallies import Mention, Tallies, TopicTally
@@ -33,7 +34,7 @@ class Analysis:
         self._models: dict[str, None] = {}
         remaining = iter(records)
         sample = list(islice(remaining, _COLUMN_SAMPLE_ROWS))
-        self.facets = Facets(choices, [each.fields for each in sample], source)
+        self.facets = Facets(choices, [with_dotted(each.fields) for each in sample], source)
         for record in chain(sample, remaining):
             self._take(record, choices)
         self.facets.settle()
@@ -55,7 +56,8 @@ class Analysis:
         elif not choices.any_language and plainly_not_english(record.text):
             self._left_out["not_english"] += 1
         else:
-            fields = {name: record.fields.get(name) for name in self.facets.columns.values()}
+            reachable = with_dotted(record.fields)
+            fields = {name: reachable.get(name) for name in self.facets.columns.values()}
             self.facets.see(fields)
             self.aspects.update(map(_spelling, record.triplets))
             self._store.write(record_line(replace(record, fields=fields)).encode())
