@@ -140,7 +140,7 @@ def test_bad_places_get_one_error(export, tmp_path):
 def test_a_failed_run_leaves_earlier_output_whole(tmp_path):
     output = written(tmp_path / "out.jsonl", "earlier")
     source = written(tmp_path / "a.txt", b"\n".join([b"."] * 30 + [b"caf\xe9"]))
-    assert "line 31" in opinex("extract", source, "-o", output).error
+    assert "line 31" in opinex("extract", source, "-o", output, "--encoding", "utf-8").error
     assert output.read_text() == "earlier"
 
 

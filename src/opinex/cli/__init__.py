@@ -71,8 +71,9 @@ def main() -> None:
         say(f"error: {error}")
         sys.exit(1)
     except OSError as error:
-        # Python flushes standard output once more as it exits, which would fail again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not error.filename:
+            # Python flushes standard output once more as it exits, which would fail again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if _is_closed_pipe(error):
             sys.exit(_CLOSED_PIPE)
         say(f"error: {explained(error, 'writing the output')} Mend that and run it again.")
