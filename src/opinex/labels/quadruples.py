@@ -44,7 +44,7 @@ def asqp_line(line: str) -> Example:
         if opinion != _IMPLICIT:
             opinions = _places(opinion, text)
             pair = (None, opinions[0]) if aspect == _IMPLICIT else nearest_pair(_places(aspect, text), opinions)
-            triplets.append(Triplet(*pair, sentiment_named(sentiment)))
+            triplets.append(Triplet(pair[0], pair[1], sentiment_named(sentiment)))
     # In a text that was never split into words, punctuation clings to the terms.
     spaced = all(_between_spaces(span, text) for each in triplets for span in (each.aspect, each.opinion) if span)
     return replace(example, triplets=tuple(dict.fromkeys(triplets)), pretokenised=spaced)
