@@ -129,7 +129,8 @@ def test_bad_places_get_one_error(export, tmp_path):
     link = tmp_path / "link.csv"
     link.hardlink_to(export)
     assert "missing.csv: no such file" in opinex("extract", tmp_path / "missing.csv").error
-    assert "is a folder" in opinex("extract", tmp_path).error
+    (tmp_path / "empty").mkdir()
+    assert "holds no export" in opinex("extract", tmp_path / "empty").error
     assert "does not exist" in opinex("extract", export, "-o", tmp_path / "no/out.csv").error
     assert "use `opinex report`" in opinex("extract", export, "-o", tmp_path / "out.html").error
     assert "would overwrite" in opinex("extract", export, "-o", link).error
@@ -139,7 +140,7 @@ def test_bad_places_get_one_error(export, tmp_path):
 def test_a_failed_run_leaves_earlier_output_whole(tmp_path):
     output = written(tmp_path / "out.jsonl", "earlier")
     source = written(tmp_path / "a.txt", b"\n".join([b"."] * 30 + [b"caf\xe9"]))
-    assert "line 31" in opinex("extract", source, "-o", output).error
+    assert "line 31" in opinex("extract", source, "-o", output, "--encoding", "utf-8").error
     assert output.read_text() == "earlier"
 
 

@@ -1,11 +1,12 @@
 """From result records to the report's figures, in two passes over a temporary file."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from typing import IO, Any
 
+from opinex.files.tables.dotted import with_dotted
 from opinex.report.facets import Choices, Facets
 from opinex.report.phrases import opinion_start, phrase
 from opinex.report.tallies import Mention, Tallies, TopicTally
@@ -33,7 +34,7 @@ class Analysis:
         self._models: dict[str, None] = {}
         remaining = iter(records)
         sample = list(islice(remaining, _COLUMN_SAMPLE_ROWS))
-        self.facets = Facets(choices, list(dict.fromkeys(name for each in sample for name in each.fields)), source)
+        self.facets = Facets(choices, [with_dotted(each.fields) for each in sample], source)
         for record in chain(sample, remaining):
             self._take(record, choices)
         self.facets.settle()
@@ -55,7 +56,8 @@ class Analysis:
         elif not choices.any_language and plainly_not_english(record.text):
             self._left_out["not_english"] += 1
         else:
-            fields = {name: record.fields.get(name) for name in self.facets.columns.values()}
+            reachable = with_dotted(record.fields)
+            fields = {name: reachable.get(name) for name in self.facets.columns.values()}
             self.facets.see(fields)
             self.aspects.update(map(_spelling, record.triplets))
             self._store.write(record_line(replace(record, fields=fields)).encode())
@@ -74,11 +76,12 @@ class Analysis:
             mentions.append(Mention(topic, triplet.kind, words, aspect_offsets, (start, end)))
         return mentions
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self, text_columns: Sequence[str]) -> dict[str, Any]:
         """Every figure of the page; docs/report.md describes the keys."""
         tallies, ranked, columns = self.tallies, self.tallies.ranked(), self.facets.columns
         summary = {
             "source": self.source,
+            "text_columns": list(text_columns),
             "model": ", ".join(self._models),
             "reviews": tallies.reviews + self._left_out.total(),
             "with_findings": tallies.with_findings,
@@ -89,7 +92,8 @@ class Analysis:
         if "by" in columns:
             summary["by"] = {"column": columns["by"], "groups": self._groups()}
         if "date" in columns:
-            summary["date"] = {"column": columns["date"], **trends(tallies.days, ranked[:_TREND_TOPICS])}
+            over_time = trends(tallies.days, ranked[:_TREND_TOPICS], self.facets.date_period)
+            summary["date"] = {"column": columns["date"], **over_time}
         if "rating" in columns:
             summary["rating"] = {"column": columns["rating"], **self._ratings()}
         return summary
