@@ -4,12 +4,13 @@ import logging
 from datetime import date, datetime, timedelta
 
 import pytest
-from support import result_record
+from support import result_record, written
 
 from opinex import OpinexError, make_report
 from opinex.report import dates
 from opinex.report.dates import read_dates
 from opinex.report.ratings import read_rating
+from opinex.results.records import record_of
 
 JULY_31 = """\
 2018-07-31|2018-07-31T23:10:00Z|2018-07-31 23:10:00.123456-07:00|2018/07/31 9:05:00 AM GMT+1|2018-07-31 23:10:00 UTC
@@ -142,3 +143,19 @@ def test_columns_that_may_mean_something_else_are_only_mentioned(caplog):
     assert not {"date", "rating"} & summary.keys()
     assert "give `date=` one of: 'Arrival'." in caplog.text
     assert "give `rating=` one of: 'score'." in caplog.text
+
+
+@pytest.mark.parametrize("in_folder", [False, True])
+def test_a_surveys_columns_are_named_by_their_questions(in_folder, tmp_path, monkeypatch):
+    def without_triplets(reviews, engine):
+        return (record_of(review, "none", ()) for review in reviews)
+
+    monkeypatch.setattr("opinex.report.api.engine_of", lambda *_: None)
+    monkeypatch.setattr("opinex.report.api.records_of", without_triplets)
+    content = "Q1,Q2,Q3,Q4\nWhich shop?,When did you come?,How many stars?,Why?\nQuay,2024-03-14,4,The tea was good.\n"
+    path, _ = (written(tmp_path / name, content) for name in ("a.csv", "b.csv"))
+    source = tmp_path if in_folder else path
+    summary = make_report(source, column="Why?", by="which shop?", date="When did", rating="How many stars?").summary
+    assert [summary[facet]["column"] for facet in ("by", "date", "rating")] == ["Q1", "Q2", "Q3"]
+    with pytest.raises(OpinexError, match=r"no column 'Why\?'.*'Q1' \('Which shop\?'\)"):
+        make_report(source, column="Q4", by="Why?")

@@ -147,7 +147,23 @@ def test_a_second_set_of_label_columns_is_refused(more, tmp_path):
     assert "a second column of labels" in opinex("data", "check", sheet(tmp_path / "a.csv", rows, HEADER + more)).error
 
 
-def test_a_merged_cell_counts_for_each_of_its_rows(tmp_path):
+@pytest.mark.parametrize(("before", "after"), [("", ""), ("Here it is:\n", "\nAsk me, if you need more.\n")])
+def test_a_markdown_fence_is_no_text(before, after, tmp_path):
+    plain = sheet(tmp_path / "a.csv", ROWS)
+    labels = check_labelled(written(tmp_path / "b.csv", f"{before}```csv\n{plain.read_text()}```\n{after}"))
+    assert labels.examples == read_labelled(plain)
+    assert ["fence" in each.message and each.is_warning for each in labels.problems] == [True] * bool(after)
+
+
+def test_a_markdown_fence_round_json_or_in_a_workbook(tmp_path):
+    row = '{"text": "Way too dear.", "aspect": "", "opinion": "too dear", "sentiment": "negative"}'
+    fenced = written(tmp_path / "a.txt", f"```json\n[{row}]\n```")
+    pasted = workbook(tmp_path / "a.xlsx", [ROWS[1], ["```"]])
+    assert read_labelled(fenced) == read_labelled(pasted) == read_labelled(sheet(tmp_path / "a.csv", ROWS[1:2]))
+
+
+@pytest.mark.parametrize("stray", [False, True])
+def test_a_merged_cell_counts_for_each_of_its_rows(stray, tmp_path, monkeypatch):
     with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
         labels = book.add_worksheet()
         labels.write_row("B2", HEADER)
@@ -155,6 +171,10 @@ def test_a_merged_cell_counts_for_each_of_its_rows(tmp_path):
         labels.merge_range("C3:C4", "bed")
         labels.write_row("D3", ["firm", "neu"])
         labels.write_row("D4", ["comfortable", "pos"])
+        if stray:
+            labels.write("XFD5000", "x")
+            # It would fill all the space up to that cell.
+            monkeypatch.setattr("python_calamine.CalamineWorkbook.get_sheet_by_name", None)
     (example,) = read_labelled(tmp_path / "a.xlsx")
     assert found(example.triplets) == {("bed", "firm", "neutral"), ("bed", "comfortable", "positive")}
 

@@ -16,13 +16,13 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 from support import DATA, SHARED, needs_shared, opinex, written
 
-from opinex import OpinexError
+from opinex import OpinexError, make_report
 from opinex.files.reviews import reviews_of
 from opinex.files.tables import Reading, open_table
 from opinex.labels.reading import read_labelled
 from opinex.report.topic_file import read_topic_file
 from opinex.results.records import record_of
-from opinex.results.tables import ResultTable
+from opinex.results.tables import RESULT_TYPES, ResultTable
 
 TEXTS = [
     "Boils fast, and the handle is nice.",
@@ -194,6 +194,24 @@ def test_awkward_files(name, content, texts, tmp_path):
     assert [(review.text, review.error) for review in read(written(tmp_path / name, content))] == [
         (t, None) for t in texts
     ]
+
+
+@pytest.mark.parametrize(
+    ("first", "below", "is_header"),
+    [
+        ("Wer,Was war gut", ["Anna,Das Bett war bequem."], True),
+        ("Wer,Was war gut", [f"{name},das Zimmer von {name} war sehr ruhig" for name in "ABCDE"], True),
+        ("Haus,Was war gut", ["Nord,Die Lage.", "Nord,Das Bett.", "Ost,Der Tee.", "Ost,Alles!"], True),
+        ("Anna,Das weiche Bett", ["Ben,Die ruhige Lage", "Cem,Der Tee am Morgen"], False),
+        ("Al,Sturdy strap", ["Bo,Weak zip", "Cy,The colour fades in a week.", "Di,Soft lining"], False),
+        ("Al,Great value", ["Bo,The zip broke within a week.", "Cy,The colour fades in the sun."], False),
+        ("Bag,Sturdy strap", ["Bag,The zip broke within a week.", "Belt,The colour fades in the sun."], False),
+    ],
+)
+def test_the_rows_below_tell_whether_unknown_words_are_a_header(first, below, is_header, tmp_path):
+    rows = below if is_header else [first, *below]
+    with open_table(written(tmp_path / "a.csv", "\n".join([first, *below])), Reading()) as table:
+        assert [",".join(row.values.values()) for row in table.rows] == rows
 
 
 def test_a_cell_may_be_longer_than_the_csv_modules_limit(tmp_path):
@@ -431,6 +449,13 @@ def test_files_that_make_no_table_are_refused(kind, files, message, tmp_path):
         read(folder_or_zip(kind, tmp_path, files))
 
 
+@pytest.mark.parametrize("kind", ["folder", "zip"])
+def test_a_report_takes_no_tables_of_results_for_an_export(kind, tmp_path):
+    content = delimited([{"row": 1, "review": "Soft bed, slow lift.", **dict.fromkeys(RESULT_TYPES, "")}] * 2)
+    with pytest.raises(OpinexError, match="holds tables of results"):
+        make_report(folder_or_zip(kind, tmp_path, {"a.csv": content, "b.csv": content}))
+
+
 def test_no_output_is_written_into_a_folder_that_is_read(tmp_path):
     export = written(tmp_path / "a.csv", delimited())
     assert "would be taken for reviews" in opinex("extract", tmp_path, "-o", export).error
@@ -490,16 +515,24 @@ def test_no_table_loses_a_row(tmp_path_factory, answers, header, numbered, title
     assert written_rows == rows
 
 
-def expected_texts():
+def expected(kind):
     path = SHARED / "inputs" / "expected.json"
-    expected = json.loads(path.read_bytes()) if path.exists() else {}
-    return [pytest.param(name, each["texts"], id=name) for name, each in expected.items() if "texts" in each]
+    samples = json.loads(path.read_bytes()) if path.exists() else {}
+    return [pytest.param(name, each[kind], id=name) for name, each in samples.items() if kind in each]
 
 
 @needs_shared
-@pytest.mark.parametrize(("name", "texts"), expected_texts())
+@pytest.mark.parametrize(("name", "texts"), expected("texts"))
 def test_the_invented_samples_give_their_texts(name, texts):
     assert [(each.text, each.error) for each in read(SHARED / "inputs" / name)] == [(text, None) for text in texts]
+
+
+@needs_shared
+@pytest.mark.parametrize(("name", "refusal"), expected("refusal"))
+def test_the_invented_samples_get_their_refusals(name, refusal):
+    messages = {"says that XML is not read, and what to do": "is XML, which is not read. Convert it to CSV or JSON"}
+    with pytest.raises(OpinexError, match=messages[refusal]):
+        read(SHARED / "inputs" / name)
 
 
 def test_a_sheet_is_chosen_by_its_header_name_or_number(tmp_path):

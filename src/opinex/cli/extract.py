@@ -55,7 +55,7 @@ def extract(
     resume: Annotated[bool, Option("--resume", help="Go on with a run that was cut off; needs -o.")] = False,
     ray: Annotated[
         str | None,
-        Option(metavar="[ADDRESS]", help="Run on Ray. FILE may then be a folder, and -o names a folder."),
+        Option(metavar="[ADDRESS]", help="Run on Ray; -o then names a folder, which gets a file for each export."),
     ] = None,
 ) -> None:
     """Find the triplets in reviews: a table on a terminal, JSON Lines otherwise."""

@@ -9,11 +9,19 @@ from opinex.cli.terminal import announce, end_with_problems, shown_progress
 
 def report(
     file: Annotated[Path, Argument(help="An export, as for extract, or what extract wrote; - is standard input.")],
-    output: Annotated[Path, Option("-o", "--output", help="The .html file to write.")],
-    by: Annotated[str | None, Option(metavar="COLUMN", help="Compare products or places.")] = None,
-    date: Annotated[str | None, Option(metavar="COLUMN", help="Draw trends.  [default: a column called date]")] = None,
+    output: Annotated[Path, Option("-o", "--output", help="The .html file to write; - is standard output.")],
+    by: Annotated[
+        str | None,
+        Option(
+            metavar="COLUMN", help="Compare products or places. A COLUMN is a name, survey question or dotted path."
+        ),
+    ] = None,
+    date: Annotated[
+        str | None, Option(metavar="COLUMN", help="Draw trends.  [default: a column such as date or Timestamp]")
+    ] = None,
     rating: Annotated[
-        str | None, Option(metavar="COLUMN", help="Relate complaints to ratings.  [default: a column called rating]")
+        str | None,
+        Option(metavar="COLUMN", help="Relate complaints to ratings.  [default: a column such as rating or stars]"),
     ] = None,
     date_order: Annotated[Literal["dmy", "mdy"] | None, Option(help="For dates like 03/04/2024.")] = None,
     topics: Annotated[Path | None, Option(help="An edited topic file, or your own categories.")] = None,

@@ -44,7 +44,7 @@ def extract_files(
             or else a new one on this machine.
         workers: How many workers to use. The default is one for each core of the cluster.
         column: The text column, or several.
-        encoding: The files' encoding.
+        encoding: The files' encoding. By default it is detected for each.
         sheet: The sheet of each workbook.
         format: How to read a text file whose name does not say.
         model: A model folder, which only this machine needs to have.

@@ -13,7 +13,9 @@ from opinex.errors import OpinexError
 from opinex.files.lines import decoded_lines, name_of, open_bytes
 from opinex.files.tables import Reading, is_binary_table, table_of, unpacked
 from opinex.files.tables.base import Cells, Table
+from opinex.files.tables.markup import looks_like_xml
 from opinex.labels.doccano import example_of_document
+from opinex.labels.fences import without_fence
 from opinex.labels.json_lines import example_of_record
 from opinex.labels.label_studio import Unlabelled, example_of_task
 from opinex.labels.problems import Labels, Problem
@@ -40,7 +42,6 @@ _KNOWN = (
 )
 _SHEET = Reading(LABEL_COLUMNS, format="csv", fill_merged=True, encoding_fix="Save it as CSV UTF-8, or as XLSX.")
 _JSON_OPENING = re.compile(r'\s*(\[)?\s*(?=\{\s*"|\]\s*$)')
-_XML_OPENING = re.compile(r"\s*<(\?xml|sentences|Reviews|View)\b")
 _BETWEEN_RECORDS = re.compile(r"[\s,]*")
 _HEAD_LINES = 25
 _SHOWN_WARNINGS = 5
@@ -65,14 +66,7 @@ def check_labelled(path: Path) -> Labels:
     name = name_of(path)
     with open_bytes(path) as file:
         content = unpacked(file.read(), name)
-    lines = [] if is_binary_table(content) else list(decoded_lines(io.BytesIO(content), name, fix=_SHEET.encoding_fix))
-    _refuse_xml(lines, name)
-    if is_binary_table(content):
-        labels = _read_table(content, path, _SHEET)
-    elif _is_sheet(lines, path):
-        labels = _read_table("".join(lines).encode(), path, replace(_SHEET, encoding="utf-8"))
-    else:
-        labels = _read_records(lines, name)
+    labels = _read_table(content, path, _SHEET) if is_binary_table(content) else _read_text(content, path)
     if not labels.examples and all(each.is_warning for each in labels.problems):
         why = "has no finished task" if labels.problems else "is empty"
         raise OpinexError(f"{name} {why}. Give a file with labelled texts.")
@@ -83,8 +77,17 @@ def _read_table(content: bytes, path: Path, reading: Reading) -> Labels:
     return read_sheet(table_of(io.BufferedReader(io.BytesIO(content)), path, reading))
 
 
+def _read_text(content: bytes, path: Path) -> Labels:
+    name = name_of(path)
+    lines = without_fence(list(decoded_lines(io.BytesIO(content), name, fix=_SHEET.encoding_fix)))
+    _refuse_xml(lines, name)
+    if _is_sheet(lines, path):
+        return _read_table("".join(lines).encode(), path, replace(_SHEET, encoding="utf-8"))
+    return _read_records(lines, name)
+
+
 def _refuse_xml(lines: list[str], name: str) -> None:
-    if not _XML_OPENING.match("".join(lines[:_HEAD_LINES])):
+    if not looks_like_xml(lines[:_HEAD_LINES]):
         return
     if any("<sentences" in line for line in lines):
         raise OpinexError(

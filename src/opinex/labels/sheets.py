@@ -3,7 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from opinex.files.tables.base import Table, is_blank
+from opinex.files.tables.base import Cells, Table, is_blank
+from opinex.labels.fences import is_fence
 from opinex.labels.problems import Labels, Problem
 from opinex.labels.sheet_columns import LABEL_COLUMNS, label_columns
 from opinex.results.records import kind_named
@@ -21,7 +22,7 @@ def read_sheet(table: Table) -> Labels:
     labels, text = Labels(), ""
     # A stray space at the edge of a cell does not make another text.
     first_spelling: dict[str, str] = {}
-    for row in rows:
+    for row in _inside_fences(rows, columns, labels):
         cells = {key: row.values.get(name) for key, name in columns.items()}
         has_text, has_label = not is_blank(cells["text"]), not all(is_blank(cells[name]) for name in LABEL_COLUMNS)
         # An empty text beside a label stands for the text above.
@@ -38,6 +39,17 @@ def read_sheet(table: Table) -> Labels:
     labels.merge_by_text()
     labels.examples = [replace(each, triplets=tuple(dict.fromkeys(each.triplets))) for each in labels.examples]
     return labels
+
+
+def _inside_fences(rows: list[Cells], columns: dict[str, str], labels: Labels) -> list[Cells]:
+    """What follows the closing fence, and has no labels, is a remark on the sheet."""
+    end = max((number for number, row in enumerate(rows) if is_fence(row)), default=len(rows))
+    after = rows[end + 1 :]
+    if after and all(is_blank(row.values.get(columns["sentiment"])) for row in after):
+        message = "this follows the closing Markdown fence, so the rest is left out. Remove the fence to keep it."
+        labels.problems.append(Problem(after[0].place, message, True))
+        rows = rows[:end]
+    return [row for row in rows if not is_fence(row)]
 
 
 def _add_triplet(labels: Labels, text: str, cells: dict[str, Any], place: str) -> None:

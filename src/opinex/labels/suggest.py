@@ -42,7 +42,7 @@ def suggest_labels(
         count: How many sentences to pick, up to 10,000.
         skip: Label files whose sentences are not picked again.
         column: The text column, or several.
-        encoding: The file's encoding.
+        encoding: The file's encoding. By default it is detected.
         sheet: The sheet of a workbook.
         format: How to read a text file whose name does not say.
         model: A model folder or a loaded `Extractor`.

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import IO, Any
 
+from opinex.files.tables.base import Question
 from opinex.files.tables.dotted import with_dotted
 from opinex.report.facets import Choices, Facets
 from opinex.report.phrases import opinion_start, phrase
@@ -26,7 +27,13 @@ class Analysis:
     """Topics can only be formed once every aspect is known, so the records wait in `store`."""
 
     def __init__(
-        self, records: Iterable[Record], store: IO[bytes], source: str, choices: Choices, chosen: Mapping[str, str]
+        self,
+        records: Iterable[Record],
+        store: IO[bytes],
+        source: str,
+        choices: Choices,
+        chosen: Mapping[str, str],
+        questions: Mapping[str, Question],
     ) -> None:
         self.source, self._store = source, store
         self.aspects: Counter[str] = Counter()
@@ -34,7 +41,7 @@ class Analysis:
         self._models: dict[str, None] = {}
         remaining = iter(records)
         sample = list(islice(remaining, _COLUMN_SAMPLE_ROWS))
-        self.facets = Facets(choices, [with_dotted(each.fields) for each in sample], source)
+        self.facets = Facets(choices, [with_dotted(each.fields) for each in sample], source, questions)
         for record in chain(sample, remaining):
             self._take(record, choices)
         self.facets.settle()

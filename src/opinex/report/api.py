@@ -24,6 +24,7 @@ from opinex.report.page import Page, recorded_checksum
 from opinex.report.topic_file import read_topic_file, topic_file_content
 from opinex.results.api import records_of
 from opinex.results.saved import saved_records
+from opinex.results.tables import RESULT_TYPES
 from opinex.results.tally import Tally, counting
 from opinex.text.messages import counted
 from opinex.types import File
@@ -107,16 +108,18 @@ def make_report(
     Args:
         source: A file's name, a DataFrame or a list, as for `extract_file`. If it holds saved results, those are
             used and no model runs.
-        output: An .html file to save the page to at once. Its name is checked before any work is done.
-        by: A column whose groups, such as products or places, are compared.
+        output: An .html file to save the page to at once, or "-" for standard output. Its name is checked before
+            any work is done.
+        by: A column whose groups, such as products or places, are compared. Like `date` and `rating`, it is
+            given by its name, its survey question or its dotted path.
         date: The column that trends are drawn by. By default it is one whose name says so, such as "Timestamp".
         rating: The column that complaints are related to. By default it is one such as "rating" or "stars".
         date_order: "dmy" or "mdy", where dates such as 03/04/2024 leave it open.
         topics: An edited topic file, which decides how aspects are grouped.
-        summary: A file to write the figures to, as JSON.
+        summary: A file to write the figures to, as JSON, or "-" for standard output.
         any_language: Whether to keep the rows that are plainly not in English.
         column: The text column, or several.
-        encoding: The file's encoding.
+        encoding: The file's encoding. By default it is detected.
         sheet: The sheet of a workbook.
         format: How to read a text file whose name does not say.
         model: A model folder or a loaded `Extractor`.
@@ -151,6 +154,7 @@ def make_report(
         table, saved = saved_records(opened, min_confidence)
         if saved is None:
             reviews = reviews_of(table, reading.columns)
+            _refuse_joined_results(reviews.columns, table.name)
             text_columns = reviews.text_columns
             records = records_of(reviews.rows, engine_of(model, threads, min_confidence, style))
         elif model or style:
@@ -159,13 +163,19 @@ def make_report(
             records, text_columns = saved.records, [saved.text_column]
         records = reporting(counting(records, tally), progress, table.share_read)
         choices = Choices(by, date, rating, date_order, any_language)
-        analysis = Analysis(records, store, Path(table.name).name, choices, chosen)
+        analysis = Analysis(records, store, Path(table.name).name, choices, chosen, table.questions)
         report = Report(analysis, tally, [path.absolute() for path in inputs], text_columns, own_topics=bool(topics))
     if page:
         report.save(page)
     if figures:
         write_text(figures, [json.dumps(report.summary, indent=1), "\n"], backup="if_edited")
     return report
+
+
+def _refuse_joined_results(columns: Sequence[str], name: str) -> None:
+    """Tables of results have a row per triplet, so as an export they would count a review several times."""
+    if {"file", "row", *RESULT_TYPES} <= set(columns):
+        raise OpinexError(f"{name} holds tables of results. Give one of them, or save the results as JSON Lines.")
 
 
 def _check_page_name(page: Path, inputs: Sequence[Path]) -> None:

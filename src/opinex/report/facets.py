@@ -2,12 +2,13 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, NamedTuple
 
 from opinex.errors import OpinexError
+from opinex.files.tables.base import Question
 from opinex.files.tables.names import column_named, comparable, listed
 from opinex.report.dates import DateOrder, period_of, read_dates
 from opinex.report.facet_columns import date_columns, rating_columns
@@ -40,7 +41,9 @@ class Position(NamedTuple):
 class Facets:
     """Is shown every row's fields once, then settles, and can then place each row."""
 
-    def __init__(self, choices: Choices, first_rows: Sequence[dict[str, Any]], source: str) -> None:
+    def __init__(
+        self, choices: Choices, first_rows: Sequence[dict[str, Any]], source: str, questions: Mapping[str, Question]
+    ) -> None:
         self._choices = choices
         known = list(dict.fromkeys(name for fields in first_rows for name in fields))
         sample = {name: [cell for fields in first_rows if (cell := _written(fields.get(name)))] for name in known}
@@ -48,7 +51,7 @@ class Facets:
         self._others: dict[str, list[str]] = {}
         for facet in ("by", "date", "rating"):
             if asked := getattr(choices, facet):
-                self.columns[facet] = column_named(asked, known, source, facet)
+                self.columns[facet] = column_named(asked, known, source, facet, questions)
             elif facet in _FINDERS:
                 found, possible = _FINDERS[facet](sample)
                 self._others[facet] = [name for name in possible if name != found]

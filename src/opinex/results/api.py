@@ -40,12 +40,13 @@ def extract_file(
     it is written with its `error` and counted in `failed`.
 
     Args:
-        source: The name of a CSV, TSV, XLSX, Parquet, JSON, JSON Lines or text file. It can also be a pandas
-            DataFrame, a list of texts or a list of dictionaries.
+        source: The name of a CSV, TSV, XLSX, Parquet, JSON, JSON Lines or text file, or of a zip archive or a
+            folder of them. It can also be a pandas DataFrame, a list of texts or a list of dictionaries.
         output: A .jsonl or .jsonl.gz file, or a .csv, .tsv, .xlsx or .parquet file with a row per triplet.
             "-" is standard output. An earlier file that someone typed or edited is kept as NAME.bak.
-        column: The text column, or several whose texts are joined. By default it is found by its name and content.
-        encoding: The file's encoding, such as "cp1252". The default is UTF-8.
+        column: The text column, or several whose texts are joined. Give its name, its survey question or a
+            dotted path into nested JSON. By default it is found by its name and content.
+        encoding: The file's encoding, such as "cp1252". By default it is detected, but a pipe is taken for UTF-8.
         sheet: The sheet of a workbook, by name or by number from 1.
         format: "csv", "json" or "text", for a text file whose name does not say.
         model: A model folder, or an `Extractor` that is already loaded. The default is the bundled model.
@@ -99,7 +100,7 @@ def extract_records(
     Args:
         source: A file's name, a DataFrame or a list, as for `extract_file`.
         column: The text column, or several.
-        encoding: The file's encoding.
+        encoding: The file's encoding. By default it is detected.
         sheet: The sheet of a workbook.
         format: How to read a text file whose name does not say.
         model: A model folder or a loaded `Extractor`.

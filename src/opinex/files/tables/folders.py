@@ -15,13 +15,12 @@ from typing import BinaryIO, NamedTuple, cast
 from opinex.errors import OpinexError
 from opinex.files.clutter import is_clutter
 from opinex.files.lines import open_bytes
-from opinex.files.tables.base import Cells, Table
+from opinex.files.tables.base import Cells, Question, Table
 from opinex.files.tables.names import comparable, listed
+from opinex.files.tables.packing import MAX_UNPACKED_BYTES
 from opinex.files.tables.text_column import with_text_columns
 
 log = logging.getLogger(__name__)
-
-MAX_UNPACKED_BYTES = 4 * 2**30
 
 
 class Member(NamedTuple):
@@ -90,6 +89,7 @@ def joined_table(
     """The first file with rows decides the text column, and each row gains the name of its file."""
     log.info("Reading %d files of %s as one table.", len(members), name)
     chosen, done = list(wanted), 0
+    questions: dict[str, Question] = {}
 
     def rows() -> Iterator[Cells]:
         nonlocal chosen, done
@@ -106,6 +106,7 @@ def joined_table(
                     raise OpinexError(f"{error} It is unlike {first}, so you may need to read them apart.") from None
                 if first is None:
                     first, chosen = member.name, list(table.text_columns)
+                    questions.update(table.questions)
                 if list(map(comparable, table.text_columns)) != list(map(comparable, chosen)):
                     raise OpinexError(f"{member.name} has its text in another column than {first}. Read them apart.")
                 for row in table.rows:
@@ -115,7 +116,7 @@ def joined_table(
 
     started = rows()
     head = [row] if (row := next(started, None)) else []
-    return Table(name, None, chain(head, started), lambda: done / len(members), text_columns=chosen)
+    return Table(name, None, chain(head, started), lambda: done / len(members), questions, text_columns=chosen)
 
 
 def warn_of_others(name: str, members: Sequence[Member], read: Sequence[Member]) -> None:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, repeat
 from statistics import median_high
@@ -15,6 +16,8 @@ log = logging.getLogger(__name__)
 
 _SAMPLE_ROWS = 100
 _MAX_TITLE_ROWS = 20
+# With this many rows below, one way of differing from them marks a header; with fewer it takes two.
+_TELLING_ROWS = 5
 _ASKING = re.compile(r"(what|how|why|please|tell|describe)\b", re.IGNORECASE)
 _NO_NUMBER = ("n/a", "na", "nan", "none", "null", "unknown")
 _NUMBER_OR_DATE = re.compile(r"[\d\s.,:/TZ+-]*\d[\d\s.,:/TZ+-]*")
@@ -136,7 +139,26 @@ def _is_header(row: GridRow, below: Sequence[GridRow]) -> bool:
     # The usual names are unknown in other scripts, where a row of short labels must do.
     foreign = len(columns) > 1 and not re.search("[A-Za-z]", name)
     looks_so = foreign or len(name.split()) == 1 or name.istitle() or name.isupper() or bool(_ASKING.match(name))
-    return looks_so and not sounds_like_an_answer(name)
+    others = [under for cell, under in columns if cell != name and 2 * len(under) > len(below)]
+    return (looks_so or _stands_out(name, texts, others)) and not sounds_like_an_answer(name)
+
+
+def _stands_out(name: str, texts: Sequence[str], others: Sequence[Sequence[str]]) -> bool:
+    """Whether several unknown words are unlike the `texts` under them, or their row breaks the others' repeats."""
+
+    def nearly_all(cases: Sequence[bool]) -> bool:
+        return 5 * sum(cases) >= 4 * len(cases) > 0
+
+    def repeats(cells: Sequence[str]) -> bool:
+        counts = Counter(cells)
+        return nearly_all([counts[cell] > 1 for cell in cells])
+
+    signs = (
+        nearly_all([text.rstrip().endswith((".", "!", "?", "…")) for text in texts]),
+        nearly_all([len(text) > 1.5 * len(name) for text in texts]),
+        any(map(repeats, others)),
+    )
+    return bool(others) and sum(signs) >= (1 if len(texts) >= _TELLING_ROWS else 2)
 
 
 def _words_over_numbers(row: GridRow, below: Sequence[GridRow], above: Sequence[GridRow] = ()) -> bool:

@@ -104,7 +104,8 @@ def column_named(
     """A survey's column is also known by its question, or by the beginning of that."""
     if wanted in columns:
         return wanted
-    key, asked = comparable(wanted), {column: comparable(each.text) for column, each in (questions or {}).items()}
+    key = comparable(wanted)
+    asked = {column: comparable(each.text) for column, each in (questions or {}).items() if column in columns}
     alike = (
         [column for column in columns if comparable(column) == key]
         or [column for column in asked if asked[column] == key]

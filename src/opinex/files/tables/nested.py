@@ -1,4 +1,4 @@
-"""Records of JSON or XML as a table, with a row for each review, however deep it lies."""
+"""Records of JSON as a table, with a row for each review, however deep it lies."""
 
 import logging
 from collections.abc import Iterator, Sequence

@@ -166,7 +166,7 @@ class Survey:
     def _flat_at(self, level: KeyPath) -> Layout:
         """The text is one of the records' own fields, and never a parent's."""
         keys = [*self._keys.get(level, ()), *(["text"] if level in self._texts else ())]
-        return Layout(level, False, [key for key in dict.fromkeys(keys) if not _ends_in(key, "html", "xhtml")] or keys)
+        return Layout(level, False, [key for key in dict.fromkeys(keys) if not _ends_in(key, "html")] or keys)
 
     def _outweighs(self, top: _Text, nested: _Text, alone: bool) -> bool:
         """Whether a text at the top is the review, and what is nested only belongs to it."""
@@ -293,7 +293,7 @@ def _is_aside(steps: KeyPath) -> bool:
 def _is_second_choice(text: _Text) -> bool:
     """Beside another text, a response is the owner's, and these others say the same again."""
     words = {word for step in text.path[len(text.level) :] for word in _words(step)}
-    return not words.isdisjoint(("response", "html", "xhtml", "translated", "translation"))
+    return not words.isdisjoint(("response", "html", "translated", "translation"))
 
 
 def _tells_outcome(key: str, value: Any) -> bool:

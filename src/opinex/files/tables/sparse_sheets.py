@@ -6,6 +6,9 @@ import zipfile
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
+Merged = tuple[tuple[int, int], tuple[int, int]]
+"""The row and column of a range's first cell and of its last, counted from 0."""
+
 _DIMENSION = re.compile(rb'dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,7})"')
 _HEAD_BYTES = 4096
 _FEW_CELLS = 1_000_000
@@ -22,6 +25,14 @@ def has_sparse_sheet(archive: zipfile.ZipFile) -> bool:
                 if width * int(corner[2]) > max(part.file_size, _FEW_CELLS):
                     return True
     return False
+
+
+def merged_ranges(content: BinaryIO, sheet: str) -> list[Merged]:
+    """openpyxl tells them only of a workbook that it loads whole, but it then holds just the cells that exist."""
+    from openpyxl import load_workbook
+
+    ranges = load_workbook(content, keep_links=False)[sheet].merged_cells.ranges
+    return [((each.min_row - 1, each.min_col - 1), (each.max_row - 1, each.max_col - 1)) for each in ranges]
 
 
 def sparse_rows(content: BinaryIO, sheet: str) -> Iterator[list[Any]]:

@@ -12,10 +12,10 @@ from typing import Any, BinaryIO, NamedTuple
 
 from opinex.errors import OpinexError
 from opinex.files.tables.base import Cells, Table, distinct_names, plain
-from opinex.files.tables.folders import MAX_UNPACKED_BYTES
 from opinex.files.tables.header import GridRow, header_index, table_of_grid
 from opinex.files.tables.names import comparable, listed, names_a_text
-from opinex.files.tables.sparse_sheets import has_sparse_sheet, sparse_rows
+from opinex.files.tables.packing import MAX_UNPACKED_BYTES
+from opinex.files.tables.sparse_sheets import Merged, has_sparse_sheet, merged_ranges, sparse_rows
 
 log = logging.getLogger(__name__)
 
@@ -28,10 +28,11 @@ _WORKBOOK_PARTS = ("[Content_Types].xml", "xl/workbook.xml", "mimetype")
 class _Sheet(NamedTuple):
     name: str
     rows: Callable[[], Iterable[list[Any]]]
+    merged: Sequence[Merged] = ()
     height: int | None = None
 
     def grid(self) -> Iterator[tuple[int, GridRow]]:
-        for number, cells in enumerate(self.rows(), 1):
+        for number, cells in enumerate(_with_merged_cells(self.rows(), self.merged), 1):
             if cells.count("") < len(cells):
                 yield number, GridRow(f"row {number}", [_cell(value) for value in cells])
 
@@ -95,27 +96,37 @@ def _sheets(content: bytes, name: str, wanted: str | None, *, fill_merged: bool)
         archive = zipfile.ZipFile(io.BytesIO(content))
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise OpinexError(f"{name} unpacks to over {MAX_UNPACKED_BYTES >> 30} GiB. Save it as CSV.")
-        # Only calamine tells which cells are merged.
-        sparse = not fill_merged and has_sparse_sheet(archive)
+        sparse = has_sparse_sheet(archive)
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     named = wanted and _sheet_named(wanted, workbook.sheet_names, name)
     for each in workbook.sheets_metadata:
         if not (each.name == named if named else each.visible == SheetVisibleEnum.Visible):
             continue
         if sparse and each.typ == SheetTypeEnum.WorkSheet:
-            yield _Sheet(each.name, partial(sparse_rows, io.BytesIO(content), each.name))
+            merged = merged_ranges(io.BytesIO(content), each.name) if fill_merged else []
+            yield _Sheet(each.name, partial(sparse_rows, io.BytesIO(content), each.name), merged)
         elif (sheet := workbook.get_sheet_by_name(each.name)).height:
-            rows = partial(_with_merged_cells, sheet) if fill_merged else sheet.iter_rows
-            yield _Sheet(each.name, rows, sheet.total_height + 1)
+            merged = (sheet.merged_cell_ranges or []) if fill_merged else []
+            # The ranges count from A1, and `iter_rows` may not.
+            rows = partial(sheet.to_python, skip_empty_area=False) if fill_merged else sheet.iter_rows
+            yield _Sheet(each.name, rows, merged, sheet.total_height + 1)
 
 
-def _with_merged_cells(sheet: Any) -> list[list[Any]]:
+def _with_merged_cells(rows: Iterable[list[Any]], merged: Sequence[Merged]) -> Iterator[list[Any]]:
     """A cell that is merged over several rows stands in each of them."""
-    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
-    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
-        for row in rows[top + 1 : bottom + 1]:
-            row[column : column + 1] = rows[top][column : column + 1]
-    return rows
+    waiting = sorted(merged, reverse=True)
+    held: dict[int, tuple[int, Any]] = {}
+    for number, row in enumerate(rows):
+        while waiting and waiting[-1][0][0] == number:
+            (_, column), (bottom, _) = waiting.pop()
+            if column < len(row):
+                held[column] = bottom, row[column]
+        for column, (bottom, value) in list(held.items()):
+            row.extend([""] * (column + 1 - len(row)))
+            row[column] = value
+            if bottom <= number:
+                del held[column]
+        yield row
 
 
 def _has_text_column(sample: list[GridRow], wanted: Sequence[str]) -> bool:
