@@ -63,6 +63,10 @@ class Scheme(ABC, Generic[OptionsT]):
         """The labelling styles that the model can be asked for; the first is its default."""
         return ()
 
+    def pools(self, style: str | None) -> bool:
+        """Whether confidence in this style is that of the finding, and not that of its exact spans."""
+        return False
+
     def style_for(self, asked: str | None) -> str | None:
         return asked if asked in self.styles else next(iter(self.styles), None)
 
@@ -130,10 +134,27 @@ def ranges_overlap(one: WordRange | None, other: WordRange | None) -> bool:
     return one is None or other is None or (one[0] <= other[1] and other[0] <= one[1])
 
 
-def without_conflicts(triplets: Iterable[WordTriplet]) -> list[WordTriplet]:
-    """Keeps triplets greedily by confidence; one goes when both its spans overlap a kept one's."""
+def without_conflicts(triplets: Iterable[WordTriplet], *, pooled: bool = False) -> list[WordTriplet]:
+    """Keeps triplets greedily by confidence; one goes when both its spans overlap a kept one's.
+
+    With `pooled`, a triplet that goes adds its confidence to a kept one of the same kind. The two are readings of one
+    finding, and differ only in where a span ends or in whether the aspect is named.
+    """
     kept: list[WordTriplet] = []
     for new in sorted(triplets, key=lambda triplet: -triplet.confidence):
-        if not any(ranges_overlap(new.aspect, old.aspect) and ranges_overlap(new.opinion, old.opinion) for old in kept):
+        rivals = [index for index, old in enumerate(kept) if _conflict(new, old)]
+        alike = [index for index in rivals if pooled and _same_kind(new, kept[index])]
+        if not rivals:
             kept.append(new)
+        elif alike:
+            best = kept[alike[0]]
+            kept[alike[0]] = best._replace(confidence=min(1.0, best.confidence + new.confidence))
     return kept
+
+
+def _conflict(one: WordTriplet, other: WordTriplet) -> bool:
+    return ranges_overlap(one.aspect, other.aspect) and ranges_overlap(one.opinion, other.opinion)
+
+
+def _same_kind(one: WordTriplet, other: WordTriplet) -> bool:
+    return (one.sentiment, one.request) == (other.sentiment, other.request)

@@ -48,6 +48,7 @@ class SpanPairOptions(Options, frozen=True):
     styles: tuple[str, ...] = ()
     remove_conflicts: bool = True
     requests: bool = False
+    pooled_styles: tuple[str, ...] = ()
 
 
 class SpanPair(Scheme[SpanPairOptions]):
@@ -61,6 +62,9 @@ class SpanPair(Scheme[SpanPairOptions]):
     @property
     def styles(self) -> tuple[str, ...]:
         return self.options.styles
+
+    def pools(self, style: str | None) -> bool:
+        return self.style_for(style) in self.options.pooled_styles
 
     @property
     def classes(self) -> int:
@@ -109,17 +113,15 @@ class SpanPair(Scheme[SpanPairOptions]):
         ]
         answers = iter(run("pairs", [each for each in asked if len(each["pairs"])]))
         return [
-            self._triplets(each["pairs"], next(answers)[0], len(windows))
-            if len(each["pairs"])
-            else [[] for _ in windows]
+            self._triplets(each["pairs"], next(answers)[0], windows) if len(each["pairs"]) else [[] for _ in windows]
             for windows, each in zip(batches, asked, strict=True)
         ]
 
     def _class_of(self, triplet: WordTriplet) -> int:
         return _REQUEST_CLASS if triplet.request and self.options.requests else sentiment_class(triplet.sentiment)
 
-    def _triplets(self, pairs: Array, logits: Array, windows: int) -> list[list[WordTriplet]]:
-        found: list[list[WordTriplet]] = [[] for _ in range(windows)]
+    def _triplets(self, pairs: Array, logits: Array, windows: Sequence[Window]) -> list[list[WordTriplet]]:
+        found: list[list[WordTriplet]] = [[] for _ in windows]
         probabilities = softmax(logits)[:, 1:]
         for index, kind in zip(*np.nonzero(probabilities >= CONFIDENCE_FLOOR), strict=True):
             row, aspect_first, aspect_last, opinion_first, opinion_last = pairs[index].tolist()
@@ -133,7 +135,9 @@ class SpanPair(Scheme[SpanPairOptions]):
                     request,
                 )
             )
-        return [without_conflicts(triplets) for triplets in found] if self.options.remove_conflicts else found
+        if not self.options.remove_conflicts:
+            return found
+        return [without_conflicts(own, pooled=self.pools(each.style)) for each, own in zip(windows, found, strict=True)]
 
     def _inputs(self, windows: Sequence[Window]) -> Arrays:
         rows, slot_pieces = [], []

@@ -1,13 +1,13 @@
-"""Turns a network's confidence into the share of such triplets that are exactly right (Platt 1999)."""
+"""Turns a network's confidence into the share of such triplets that are right (Platt 1999)."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from opinex.scoring.scorer import triplet_counts
+from opinex.scoring.scorer import loosely_equal, triplet_counts
 from opinex.types import Example, Triplet
 
 Calibration = tuple[float, float]
@@ -30,18 +30,24 @@ def calibrated(triplets: list[Triplet], calibration: Calibration | None) -> list
     ]
 
 
-def outcomes(examples: Sequence[Example], predictions: Sequence[Sequence[Triplet]]) -> Iterator[tuple[float, bool]]:
-    """Each predicted triplet's confidence, and whether it is exactly right."""
+def outcomes(
+    examples: Sequence[Example], predictions: Sequence[Sequence[Triplet]], *, loosely: bool = False
+) -> Iterator[tuple[float, bool]]:
+    """Each predicted triplet's confidence, and whether it is exactly right or, `loosely`, overlaps one of its kind."""
     for example, found in zip(examples, predictions, strict=True):
         for triplet in found:
-            yield triplet.confidence, triplet_counts(example.triplets, [triplet]).f1 > 0
+            if loosely:
+                right = any(gold.kind == triplet.kind and loosely_equal(gold, triplet) for gold in example.triplets)
+            else:
+                right = triplet_counts(example.triplets, [triplet]).f1 > 0
+            yield triplet.confidence, right
 
 
-def fit_calibration(examples: Sequence[Example], predictions: Sequence[Sequence[Triplet]]) -> Calibration:
+def fit_calibration(cases: Iterable[tuple[float, bool]]) -> Calibration:
     """A logistic regression. A slight pull towards no change keeps it finite where every triplet is right."""
     from scipy.optimize import minimize
 
-    rows = [(_log_odds(confidence), 1 if right else -1) for confidence, right in outcomes(examples, predictions)]
+    rows = [(_log_odds(confidence), 1 if right else -1) for confidence, right in cases]
     log_odds, signs = np.array(rows).reshape(-1, 2).T
 
     def loss(line: NDArray[np.float64]) -> float:

@@ -6,7 +6,7 @@ from typing import Any
 
 from opinex.bundle import Bundle, Cutoff
 from opinex.runtime.predictor import Predictor
-from opinex.scoring.calibration import calibrated, fit_calibration
+from opinex.scoring.calibration import calibrated, fit_calibration, outcomes
 from opinex.scoring.scorer import score
 from opinex.scoring.threshold import best_threshold, f1_at
 from opinex.text.windows import place_in_text, windows_of
@@ -59,7 +59,12 @@ def set_thresholds(
     for index, example in enumerate(dev):
         by_style[predictor.scheme.style_for(example.style)].append(index)
     cutoffs = {
-        style: _cutoff([dev[index] for index in indexes], [raw[index] for index in indexes], settings)
+        style: _cutoff(
+            [dev[index] for index in indexes],
+            [raw[index] for index in indexes],
+            settings,
+            loosely=predictor.scheme.pools(style),
+        )
         for style, indexes in by_style.items()
     }
     sizes = {style: sum(len(dev[index].triplets) for index in indexes) for style, indexes in by_style.items()}
@@ -79,7 +84,9 @@ def set_thresholds(
     return predictions
 
 
-def _cutoff(dev: Sequence[Example], raw: Sequence[list[Triplet]], settings: TrainerSettings) -> Cutoff:
-    calibration = fit_calibration(dev, raw) if settings.calibrate else None
+def _cutoff(
+    dev: Sequence[Example], raw: Sequence[list[Triplet]], settings: TrainerSettings, *, loosely: bool
+) -> Cutoff:
+    calibration = fit_calibration(outcomes(dev, raw, loosely=loosely)) if settings.calibrate else None
     threshold, _ = threshold_and_f1(dev, [calibrated(found, calibration) for found in raw], settings)
     return Cutoff(threshold, calibration)
