@@ -72,7 +72,7 @@ def test_a_scored_sentence_stops_the_build_however_it_is_typed():
 
 def test_the_labels_of_real_sentences_hold_none_of_their_text():
     lines = [line for path in findings.FOLDER.glob("labelled*/*.tsv") for line in public_texts.lines_of(path)]
-    reference = re.compile(r"[0-9a-f]{10}\t\d+-\d+\t(train|disputed|dev|test|again)(\t(\d+-\d+)?\|\d+-\d+\|[-+0!])*")
+    reference = re.compile(r"[0-9a-f]{10}\t\d+-\d+\t(train-[12]|dev|test|again)(\t(\d+-\d+)?\|\d+-\d+\|[-+0!])*")
     assert len(lines) > 20_000
     assert all(map(reference.fullmatch, lines))
 

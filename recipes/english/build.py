@@ -14,9 +14,10 @@ from opinex.cli import flags
 from opinex.cli.terminal import log_to_stderr
 from opinex.training.job import Job
 from opinex.training.trainer import run_job
+from opinex.types import Example
 from recipes.english import student
 from recipes.english.corpus import Corpus
-from recipes.english.teacher import teacher_job
+from recipes.english.teacher import Teacher, averaged, sentences_to_teach, teacher_job
 
 COMMAND = "python -m recipes.english.build"
 # The student starts from en-reviews-2, which this commit holds together with its own recipe.
@@ -50,10 +51,18 @@ def main(
             run_job(replace(job, settings={**job.settings, **machine}), work / name, resume=True)
         return Bundle.open(work / name)
 
+    def taught_by(model: Bundle) -> list[Example]:
+        return Teacher(model.folder, work / "labels", device or "cpu").label(sentences_to_teach(corpus))
+
     if only != "first-student":
-        trained(teacher_job(corpus, COMMAND), "teacher")
+        teacher = trained(teacher_job(corpus, COMMAND), "teacher")
+        taught_by(teacher)
     if only != "teacher":
-        trained(student.first_job(corpus, earlier_model(work / "start"), COMMAND), "first-student")
+        first = trained(student.first_job(corpus, earlier_model(work / "start"), COMMAND), "first-student")
+        taught_by(first)
+    if not only:
+        taught = list(map(averaged, taught_by(teacher), taught_by(first)))
+        trained(student.second_job(corpus, taught, first, COMMAND), "second-student")
 
 
 if __name__ == "__main__":

@@ -33,23 +33,24 @@ class Corpus:
 
     @cached_property
     def _real(self) -> list[findings.RealSentence]:
-        return [each for each in findings.real_sentences(self.data) if each.split == "train"]
+        return list(findings.real_sentences(self.data))
 
-    def one_pass(self, style: str, turn: int) -> list[Example]:
+    def one_pass(self, style: str, turn: int, rounds: int = findings.ROUNDS) -> list[Example]:
         """A style's labelled sentences, shuffled. Each `turn` types them differently."""
-        sentences = self._findings(turn) if style == findings.STYLE else half_as_typed(self._public_set(style), turn)
-        return self.retyped(sentences, turn)
+        if style == findings.STYLE:
+            return self.retyped(self._findings(turn, rounds), turn)
+        return self.retyped(half_as_typed(self._public_set(style), turn), turn)
 
     def retyped(self, sentences: Sequence[Example], turn: int) -> list[Example]:
         random, allowed = Random(turn), self.held_out.learnable(sentences)
         # Twice, since two sentences that run together can make up a scored one.
         return self.held_out.learnable(carelessly_typed(random.sample(allowed, len(allowed)), random))
 
-    def _findings(self, turn: int) -> list[Example]:
-        real = [
-            each.as_typed if (index + turn) % _KEPT_TOKENISED else each.raw for index, each in enumerate(self._real)
-        ]
-        return [*real, *findings.written_sentences()]
+    def _findings(self, turn: int, rounds: int) -> list[Example]:
+        splits = [f"train-{number}" for number in range(1, rounds + 1)]
+        train = [each for each in self._real if each.split in splits]
+        real = [each.as_typed if (index + turn) % _KEPT_TOKENISED else each.raw for index, each in enumerate(train)]
+        return [*real, *findings.written_sentences(rounds)]
 
     def _public_set(self, style: str) -> list[Example]:
         if style not in self._public:

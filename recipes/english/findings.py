@@ -10,6 +10,8 @@ from opinex.types import Example, Kind, Span, Triplet, triplet_of_kind
 from recipes.english import public_texts
 
 STYLE = "finding"
+# The second round of labels was made after the teacher and the first student, in the light of their mistakes.
+ROUNDS = 2
 FOLDER = Path(__file__).with_name("data")
 KIND_OF_SIGN: dict[str, Kind] = {"+": "positive", "0": "neutral", "-": "negative", "!": "request"}
 
@@ -60,8 +62,11 @@ def _span(place: str, text: str) -> Span:
     return Span(text[start:end], start, end)
 
 
-def written_sentences() -> list[Example]:
-    lines = [line for path in sorted(FOLDER.glob("written/*.tsv")) for line in public_texts.lines_of(path)]
+def written_sentences(rounds: int = ROUNDS) -> list[Example]:
+    folders = [FOLDER / "written" / f"round-{number}" for number in range(1, rounds + 1)]
+    lines = [
+        line for folder in folders for path in sorted(folder.glob("*.tsv")) for line in public_texts.lines_of(path)
+    ]
     return [
         Example(text, tuple(typed_triplet(label, text) for label in labels), one_sentence=True, style=STYLE)
         for text, *labels in (line.split("\t") for line in lines)

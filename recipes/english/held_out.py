@@ -60,4 +60,4 @@ def scored_texts(data: Path) -> Iterator[str]:
         for line in public_texts.lines_of(public_texts.public_file(data, file))[:count]:
             text = line.partition("####")[0]
             yield from (text, *(sentence.text for sentence in single_sentences(Example(text))))
-    yield from (sentence.raw.text for sentence in findings.real_sentences(data) if sentence.split != "train")
+    yield from (sentence.raw.text for sentence in findings.real_sentences(data) if sentence.split in ("dev", "test"))

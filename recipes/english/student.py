@@ -1,12 +1,14 @@
 """The two stages of the student, which is the model that ships."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from opinex.bundle import Bundle
 from opinex.training.job import Job
 from opinex.types import Example
 from recipes.english.corpus import STYLES, Corpus, sources_of
+from recipes.english.findings import STYLE
 
+NAME = "en-reviews-3"
 _SETTINGS = {
     "styles": STYLES,
     "precision": "fastest",
@@ -21,22 +23,31 @@ _SETTINGS = {
     "quantise": True,
 }
 _FIRST_PASSES = {"finding": 2.0, "phrase": 1.0, "word": 0.5, "term": 0.4}
+_SECOND_PASSES = {"finding": 2.0, "phrase": 1.0, "word": 0.6, "term": 0.4}
 
 
-def passes_over(corpus: Corpus, passes: Mapping[str, float], first_turn: int) -> list[Example]:
+def passes_over(corpus: Corpus, passes: Mapping[str, float], first_turn: int, rounds: int) -> list[Example]:
     """Each style's labelled sentences so many times; a fraction is a sample."""
     sentences = []
     for style, count in passes.items():
         whole, fraction = divmod(count, 1)
         for turn, share in enumerate([1.0] * int(whole) + [fraction], first_turn):
-            one = corpus.one_pass(style, turn) if share else []
+            one = corpus.one_pass(style, turn, rounds) if share else []
             sentences += one[: round(share * len(one))]
     return sentences
 
 
 def first_job(corpus: Corpus, start: Bundle, command: str) -> Job:
     """From the earlier bundled model, on the labelled sentences alone."""
-    train = passes_over(corpus, _FIRST_PASSES, first_turn=0)
+    train = passes_over(corpus, _FIRST_PASSES, first_turn=0, rounds=1)
     return Job(
         train, corpus.dev(STYLES[:2]), {**_SETTINGS, "name": "first-student"}, sources_of(STYLES), command, start
     )
+
+
+def second_job(corpus: Corpus, taught: Sequence[Example], first: Bundle, command: str) -> Job:
+    """From the first student, with the second round of labels and the teacher's sentences too."""
+    train = [*passes_over(corpus, _SECOND_PASSES, first_turn=2, rounds=2), *corpus.retyped(taught, turn=0)]
+    # Not in int8, so that the shipped model's weights are rounded only once more.
+    settings = {**_SETTINGS, "name": NAME, "quantise": False, "pooled_styles": [STYLE], "encoder_rate": 1.5e-4}
+    return Job(train, corpus.dev([STYLE])[::4], settings, [], command, first)

@@ -3,9 +3,11 @@
 import hashlib
 import json
 import logging
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +22,7 @@ from opinex.training.job import Job
 from opinex.training.loop import hardware
 from opinex.training.loop.validation import predict_in_torch
 from opinex.training.networks.base import Network
-from opinex.types import Example
+from opinex.types import Example, Triplet
 from recipes.english.corpus import Corpus, sources_of
 
 log = logging.getLogger(__name__)
@@ -42,14 +44,43 @@ _SETTINGS = {
     "quantise": True,
     "checkpoint_seconds": 600,
 }
+# The teacher is ahead of the student only in this style, so that is what it teaches, on text of many domains.
+_TAUGHT_STYLE = "phrase"
+_TAUGHT_SENTENCES = {
+    "unlabelled/restaurants.txt": 2560,
+    "oats/courses/train.txt": 2048,
+    "oats/hotels/train.txt": 512,
+    "unlabelled/amazon-home.txt": 2560,
+    "unlabelled/amazon-electronics.txt": 1024,
+    "unlabelled/amazon-fashion.txt": 512,
+}
 SENTENCES_PER_FILE = 1024
 _BATCH_WINDOWS = 48
 
 
 def teacher_job(corpus: Corpus, command: str) -> Job:
     styles = list(SENTENCES_OF_STYLE)
-    train = [each for style, count in SENTENCES_OF_STYLE.items() for each in corpus.one_pass(style, 0)[:count]]
+    train = [
+        each for style, count in SENTENCES_OF_STYLE.items() for each in corpus.one_pass(style, 0, rounds=1)[:count]
+    ]
     return Job(train, corpus.dev(styles)[::2], _SETTINGS, sources_of(styles), command)
+
+
+def sentences_to_teach(corpus: Corpus) -> list[Example]:
+    return [
+        replace(sentence, style=_TAUGHT_STYLE)
+        for file, count in _TAUGHT_SENTENCES.items()
+        for sentence in islice(chain.from_iterable(corpus.reviews(file)), count)
+    ]
+
+
+def averaged(*opinions: Example) -> Example:
+    """One sentence with the mean of several models' probabilities, which scores higher on dev than either's."""
+    sums: dict[Triplet, float] = defaultdict(float)
+    for triplet in chain.from_iterable(each.triplets for each in opinions):
+        sums[replace(triplet, confidence=1.0)] += triplet.confidence
+    means = tuple(replace(triplet, confidence=round(total / len(opinions), 4)) for triplet, total in sums.items())
+    return replace(opinions[0], triplets=means)
 
 
 class Teacher:
@@ -66,7 +97,7 @@ class Teacher:
             identity = ascii((self._bundle.manifest.checksums, part))
             file = self._cache / f"{hashlib.sha256(identity.encode()).hexdigest()[:16]}.jsonl"
             if not file.exists():
-                log.info("The teacher has labelled %d of %d sentences.", start, len(sentences))
+                log.info("%s has labelled %d of %d sentences.", self._bundle.manifest.name, start, len(sentences))
                 records = (
                     {**label_record(sentence), "triplets": [triplet.to_dict() for triplet in found]}
                     for sentence, found in zip(part, predict_in_torch(self._network, part, _BATCH_WINDOWS), strict=True)
