@@ -40,8 +40,10 @@ def test_every_way_in_gives_the_same_triplets(extractor, server, cluster, tmp_pa
         "command": opinex("extract", export).records,
         "server": server.extract(*TEXTS).json()["results"],
         "--ray": jsonl(tmp_path / "out/export.parquet.jsonl"),
-        "map_batches": sorted(on_ray.take_all(), key=lambda row: row["id"]),
     }
+    # An Arrow column has all of a triplet's fields in every row.
+    in_arrow = [row["triplets"] for row in sorted(on_ray.take_all(), key=lambda row: row["id"])]
+    assert in_arrow == [[{"request": False, **each} for each in triplets] for triplets in expected]
     for way, rows in records.items():
         assert [row["triplets"] for row in rows] == expected, way
 

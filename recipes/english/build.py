@@ -9,11 +9,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from opinex.bundle import Bundle
+from opinex.bundle import BUNDLED, Bundle
 from opinex.cli import flags
 from opinex.cli.terminal import log_to_stderr
 from opinex.training.job import Job
-from opinex.training.trainer import run_job
+from opinex.training.trainer import run_job, write_quantised
 from opinex.types import Example
 from recipes.english import student
 from recipes.english.corpus import Corpus
@@ -37,7 +37,11 @@ def earlier_model(folder: Path) -> Bundle:
 def main(
     data: Annotated[Path, typer.Option(help="Where `opinex data download all` put the sets.")] = Path("data"),
     work: Annotated[Path, typer.Option(help="For the teacher, its labels and the students.")] = Path("models"),
-    only: Annotated[Literal["teacher", "first-student"] | None, typer.Option(help="Run one stage alone.")] = None,
+    output: Annotated[Path, typer.Option(help="Where the model that ships goes.")] = BUNDLED,
+    only: Annotated[
+        Literal["teacher", "first-student"] | None,
+        typer.Option(help="Run one of the first two stages alone, so that they can run side by side."),
+    ] = None,
     device: flags.Device = None,
     threads: flags.Threads = None,
 ) -> None:
@@ -62,7 +66,10 @@ def main(
         taught_by(first)
     if not only:
         taught = list(map(averaged, taught_by(teacher), taught_by(first)))
-        trained(student.second_job(corpus, taught, first, COMMAND), "second-student")
+        job = student.second_job(corpus, taught, first, COMMAND)
+        second = trained(job, "second-student")
+        f1 = write_quantised(second.folder, student.shipping_job(corpus, job), output, student.THRESHOLDS)
+        print(f"Wrote {output}. Its triplet F1 on dev, over all styles, is {f1:.2f}.")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The two stages of the student, which is the model that ships."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from opinex.bundle import Bundle
 from opinex.training.job import Job
@@ -23,7 +24,9 @@ _SETTINGS = {
     "quantise": True,
 }
 _FIRST_PASSES = {"finding": 2.0, "phrase": 1.0, "word": 0.5, "term": 0.4}
-_SECOND_PASSES = {"finding": 2.0, "phrase": 1.0, "word": 0.6, "term": 0.4}
+_SECOND_PASSES = {"finding": 2.0, "phrase": 1.2, "word": 0.6, "term": 0.4}
+# Chosen on dev for hearing complaints without inventing them, which exact F1 does not weigh.
+THRESHOLDS = {STYLE: 0.4}
 
 
 def passes_over(corpus: Corpus, passes: Mapping[str, float], first_turn: int, rounds: int) -> list[Example]:
@@ -51,3 +54,8 @@ def second_job(corpus: Corpus, taught: Sequence[Example], first: Bundle, command
     # Not in int8, so that the shipped model's weights are rounded only once more.
     settings = {**_SETTINGS, "name": NAME, "quantise": False, "pooled_styles": [STYLE], "encoder_rate": 1.5e-4}
     return Job(train, corpus.dev([STYLE])[::4], settings, [], command, first)
+
+
+def shipping_job(corpus: Corpus, second: Job) -> Job:
+    """The second student again, for rounding it to int8 and calibrating each style on all of its dev texts."""
+    return replace(second, dev=corpus.dev(), settings={**second.settings, "calibrate": True})

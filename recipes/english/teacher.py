@@ -25,7 +25,7 @@ from opinex.training.networks.base import Network
 from opinex.types import Example, Triplet
 from recipes.english.corpus import Corpus, sources_of
 
-log = logging.getLogger(__name__)
+log = logging.getLogger("opinex.recipes")
 
 # It learns five sentences a second on a core, so it reads only so many of each style, once.
 SENTENCES_OF_STYLE = {"finding": 5_000, "phrase": 10_000}

@@ -75,5 +75,5 @@ def split_file(folder: Path, dataset: str, split: str) -> Path:
     (source,) = (source for source in sources_of(dataset) if source.split == split)
     path = folder / source.file
     if not path.is_file():
-        raise OpinexError(f"{path} is missing. Fetch the set {dataset} into {folder} with `opinex data download`.")
+        raise OpinexError(f"{path} is missing. Fetch it into {folder} with `opinex data download {dataset}`.")
     return path

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -38,6 +38,7 @@ log = logging.getLogger(__name__)
 
 _FEW_SENTENCES = 500
 _RESAMPLES = 2000
+_DEV_KEYS = ("dev_f1", "dev_triplets", "start_f1", "gain_interval")
 _RECORDED_LIBRARIES = ("torch", "transformers", "onnxruntime")
 
 
@@ -74,7 +75,7 @@ def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
         log.info("Exporting epoch %d and scoring it on dev.", progress.best_epoch)
         sources = [*(job.start.manifest.training_data if job.start else ()), *job.sources]
         bundle = write_folder(network, _export_sample(network.scheme, windows), trainer, sources, workspace.model)
-        after = set_thresholds(bundle, dev, trainer, _inherited_cutoffs(job.start, network.scheme))
+        after = set_thresholds(bundle, dev, trainer, _inherited_cutoffs(job.start, network.scheme), {})
         dev_scores = bundle.manifest.dev_scores["triplet"]
         record = {
             "arch": trainer.arch,
@@ -104,8 +105,11 @@ def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
     return record
 
 
-def write_quantised(original: Path, job: Job, output: Path) -> float:
-    """An int8 copy of a model that `job` trained, with thresholds of its own. Returns its F1 on dev."""
+def write_quantised(original: Path, job: Job, output: Path, thresholds: Mapping[str, float]) -> float:
+    """An int8 copy of a model that `job` trained, with thresholds of its own. Returns its F1 on dev.
+
+    `thresholds` fixes those of some styles, and dev chooses the others.
+    """
     source = Bundle.open(original)
     train, dev, resolved = replace(job, settings={**job.settings, "quantise": True}).setup(output.resolve().name)
     settings = resolved.trainer
@@ -113,15 +117,19 @@ def write_quantised(original: Path, job: Job, output: Path) -> float:
     sample = _export_sample(network.scheme, training_windows(train[:_FEW_SENTENCES], network.scheme).windows)
     workspace = Workspace(output)
     with workspace.claimed():
-        bundle = write_folder(network, sample, settings, source.manifest.training_data, workspace.model)
-        set_thresholds(bundle, dev, settings, {})
-        f1 = bundle.manifest.dev_scores["triplet"]["f1"]
+        bundle = write_folder(
+            network, sample, settings, list(dict.fromkeys(source.manifest.training_data)), workspace.model
+        )
+        set_thresholds(bundle, dev, settings, {}, thresholds)
+        scores = bundle.manifest.dev_scores["triplet"]
         record = json.loads((original / RUN_RECORD).read_bytes())
-        thresholds = {**record["thresholds"], "confidence": bundle.manifest.threshold}
-        changes = {"dev_f1": f1, "thresholds": thresholds, "fp32_dev_f1": record["dev_f1"]}
+        own = {**record["thresholds"], "confidence": bundle.manifest.threshold}
+        changes = {"dev_f1": scores["f1"], "dev_triplets": scores["gold"], "thresholds": own}
+        # The scores from before rounding may be on other dev texts, so they stand apart.
+        changes["before_rounding"] = {key: record.pop(key) for key in _DEV_KEYS if key in record}
         _write_record({**record, **changes, "settings": resolved.recipe()}, workspace)
         workspace.publish()
-    return f1
+    return scores["f1"]
 
 
 def _inherited_cutoffs(start: Bundle | None, scheme: Scheme[Any]) -> dict[str, Cutoff]:

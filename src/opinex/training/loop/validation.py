@@ -44,11 +44,16 @@ def folder_predictions(bundle: Bundle, dev: Sequence[Example], settings: Trainer
 
 
 def set_thresholds(
-    bundle: Bundle, dev: Sequence[Example], settings: TrainerSettings, inherited: Mapping[str, Cutoff]
+    bundle: Bundle,
+    dev: Sequence[Example],
+    settings: TrainerSettings,
+    inherited: Mapping[str, Cutoff],
+    chosen: Mapping[str, float],
 ) -> list[list[Triplet]]:
     """Writes each style's calibration and threshold, and the scores under them, into the manifest.
 
-    A style that dev says too little about keeps its `inherited` cutoff. Returns the predictions that were scored.
+    A style that dev says too little about keeps its `inherited` cutoff, and a `chosen` threshold wins over dev's.
+    Returns the predictions that were scored.
     """
     predictor, manifest = Predictor(bundle, settings.threads), bundle.manifest
     grid = predictor.scheme.threshold_grid() if settings.tune_thresholds else [{}]
@@ -67,6 +72,7 @@ def set_thresholds(
         )
         for style, indexes in by_style.items()
     }
+    cutoffs |= {style: Cutoff(threshold, cutoffs[style].calibration) for style, threshold in chosen.items()}
     sizes = {style: sum(len(dev[index].triplets) for index in indexes) for style, indexes in by_style.items()}
     default = predictor.scheme.style_for(None)
     main = default if sizes.get(default, 0) >= ENOUGH_DEV_TRIPLETS else max(sizes, key=sizes.__getitem__)
