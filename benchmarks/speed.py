@@ -16,7 +16,7 @@ from typing import Annotated, NamedTuple
 import typer
 from memory import wait_for_peak_megabytes
 
-from opinex.bundle import read_manifest
+from opinex.bundle import BUNDLED, read_manifest
 from opinex.cli.terminal import markdown_table
 from opinex.labels.datasets import read_split
 from opinex.runtime.workers import usable_cores
@@ -61,7 +61,7 @@ def yardstick(script: str, *arguments: Path, python: str | Path = sys.executable
     return float(subprocess.check_output([python, YARDSTICKS / script, *arguments], env=environment).split()[-1])
 
 
-def compare(file: Path, others: dict[str, Callable[[], float]], repeats: int) -> None:
+def compare(file: Path, others: dict[str, Callable[[], float]], repeats: int) -> dict[str, object]:
     """Takes turns, so that a slow minute falls on all alike."""
     ours, rates = [], defaultdict(list)
     for _ in range(repeats):
@@ -74,15 +74,25 @@ def compare(file: Path, others: dict[str, Callable[[], float]], repeats: int) ->
     print(f"{records:,.0f} sentences on {usable_cores()} cores")
     print(f"first result after {first_result:.2f} s; at most {megabytes:.0f} MB\n")
     print(markdown_table(["", "sentences a second", "extract's rate over it"], [["extract", f"{rate:.1f}", ""], *rows]))
+    medians = {"extract": rate, **{name: median(each) for name, each in rates.items()}}
+    return {
+        "sentences": round(records),
+        "cores": usable_cores(),
+        "repeats": repeats,
+        "seconds to the first result": round(first_result, 2),
+        "megabytes": round(megabytes),
+        "sentences a second": {name: round(each, 1) for name, each in medians.items()},
+    }
 
 
-def one_long_text(sentences: list[str], folder: Path) -> None:
+def one_long_text(sentences: list[str], folder: Path) -> list[list[object]]:
     text, file, rows = " ".join(sentences), folder / "long.jsonl", []
     for length in LENGTHS:
         file.write_text(json.dumps({"text": (text * (length // len(text) + 1))[:length]}), encoding="utf-8")
         timing = timed(file, "--column", "text")
-        rows.append([f"{length:,}", timing.seconds, f"{timing.megabytes:.0f}"])
+        rows.append([f"{length:,}", round(timing.seconds, 1), f"{timing.megabytes:.0f}"])
     print(f"\n{markdown_table(['characters in one text', 'seconds', 'MB'], rows)}")
+    return rows
 
 
 def main(
@@ -90,6 +100,7 @@ def main(
     model: Annotated[list[Path] | None, typer.Option(help="A model folder to time too. Can be repeated.")] = None,
     pyabsa: Annotated[Path | None, typer.Option(help="The Python of an environment with pyabsa==2.4.2.")] = None,
     repeats: Annotated[int, typer.Option(min=1, help="The median of this many runs is shown.")] = 3,
+    record: Annotated[Path | None, typer.Option(help="Also write the figures to this JSON file.")] = None,
 ) -> None:
     sentences = benchmark_sentences(data)
     with tempfile.TemporaryDirectory() as folder:
@@ -107,8 +118,10 @@ def main(
             others[f"{manifest.arch}, {path.name}"] = partial(extract_rate, texts, "--model", path)
         if pyabsa:
             others["PyABSA's network"] = partial(yardstick, "pyabsa_network.py", python=pyabsa)
-        compare(file, others, repeats)
-        one_long_text(sentences, Path(folder))
+        figures = compare(file, others, repeats)
+        figures["one long text: characters, seconds, megabytes"] = one_long_text(sentences, Path(folder))
+    if record:
+        record.write_text(json.dumps({"model": read_manifest(BUNDLED).name, **figures}, indent=1) + "\n")
 
 
 if __name__ == "__main__":

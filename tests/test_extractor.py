@@ -111,7 +111,7 @@ def test_wrong_arguments_name_the_fix(extractor):
         extractor.extract_many("one text")
     with pytest.raises(opinex.OpinexError, match="the limit is 2,000,000"):
         extractor.extract("a" * (MAX_TEXT_CHARACTERS + 1))
-    with pytest.raises(opinex.OpinexError, match="Choose one of phrase, word, term"):
+    with pytest.raises(opinex.OpinexError, match="Choose one of finding, phrase, word, term"):
         opinex.load(style="short")
 
 

@@ -51,7 +51,7 @@ def test_a_tuned_model_answers_in_its_labels_style_and_a_small_hold_out_chooses_
     examples = [indexed_line(f"Good soup {number}####[([1], [0], 'POS')]") for number in range(30)]
     train, dev, settings = Job(examples, None, {}, start=Bundle.open(BUNDLED)).setup("mine")
     assert (len(train), len(dev), set(train) & set(dev)) == (27, 3, set())
-    assert settings.options.styles == ("word", "phrase", "term")
+    assert settings.options.styles == ("word", "finding", "phrase", "term")
     assert not settings.trainer.tune_thresholds
 
 

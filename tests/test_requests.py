@@ -12,16 +12,18 @@ from support import EXAMPLES, OVERFITTING, ROOT, jsonl, written
 from support import opinex as command
 
 import opinex
-from opinex.bundle import Bundle
+from opinex.bundle import BUNDLED, Bundle
 from opinex.cli.train import verdict
 from opinex.integrations.pandas import extract_frame
 from opinex.integrations.ray import AddTriplets
 from opinex.labels.reading import read_labelled
+from opinex.schemes.base import pooled, without_conflicts
 from opinex.scoring.counts import Counts
 from opinex.scoring.scorer import score
 from opinex.training import TrainingResult, TrainingSettings, train
 from opinex.training.job import Job
 from opinex.training.trainer import run_job
+from opinex.types import WordTriplet
 
 TEXT = "The app is slow. Please add a dark mode."
 KINDS = ["negative", "request"]
@@ -167,3 +169,27 @@ def test_tuning_is_called_a_failure_only_where_dev_shows_it(triplets, interval, 
         folder=Path(), dev_f1=60 + sum(interval) / 2, start_f1=60, dev_triplets=triplets, gain_interval=interval
     )
     assert verdict(result).endswith(ending)
+
+
+def test_the_readings_of_a_request_together_outweigh_one_likelier_complaint():
+    complaint, elsewhere = WordTriplet((0, 0), (1, 2), "negative", 0.375), WordTriplet((0, 0), (7, 7), "positive", 0.5)
+    requests = [WordTriplet((0, 0), (1, last), "negative", 0.25 - last / 64, True) for last in (1, 2, 3)]
+    kept = without_conflicts(pooled([complaint, elsewhere, *requests]))
+    assert kept == [requests[0]._replace(confidence=0.75 - 6 / 64), elsewhere]
+
+
+def test_labels_without_a_style_teach_the_default_one_even_among_others():
+    unstyled = replace(EXAMPLES[0], style=None)
+    train, dev, settings = Job([*EXAMPLES, unstyled], [unstyled], {}, start=Bundle.open(BUNDLED)).setup("mine")
+    assert (settings.options.styles[0], train[-1].style, dev[0].style) == ("word", "finding", "finding")
+
+
+def test_suggestions_keep_the_style_that_was_asked_for(tmp_path):
+    opinex.suggest_labels([TEXT], tmp_path / "a.jsonl", style="term")
+    assert {record["style"] for record in jsonl(tmp_path / "a.jsonl")} == {"term"}
+
+
+def test_an_unclear_request_in_saved_results_is_pointed_out(tmp_path, extractor):
+    opinex.extract_file([TEXT], saved := tmp_path / "a.csv", model=extractor)
+    written(saved, saved.read_bytes().replace(b"True", b"perhaps"))
+    assert "'perhaps' in 'request' is neither yes nor no" in command("report", saved, "-o", tmp_path / "a.html").err

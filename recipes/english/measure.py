@@ -1,6 +1,7 @@
 """Scores a model on everything that the model card reports, and writes the record."""
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,7 +9,10 @@ from typing import Annotated, Any
 import typer
 
 import opinex
-from opinex.labels.datasets import split_file
+from opinex.extractor import engine_of
+from opinex.labels.datasets import read_split, split_file
+from opinex.schemes import scheme_of
+from opinex.scoring.calibration import outcomes
 from opinex.scoring.counts import Counts
 from opinex.scoring.scorer import score
 from opinex.types import KINDS, Example
@@ -16,6 +20,7 @@ from recipes.english import findings, trials
 from recipes.english.corpus import UNSEEN_SETS
 from recipes.english.trials import Figures, Found, Split
 
+_BINS = 10
 _MEASURES = ("triplet", "overlap", "complaints", "praise")
 # The human-labelled sets that each of the other styles is scored on.
 _SETS_OF_STYLE = {"phrase": UNSEEN_SETS, "word": ("asote/rest14",), "term": ("memd/Hotel",)}
@@ -39,6 +44,17 @@ def agreement(data: Path) -> Figures:
     return {"size": {"sentences": len(second)}, **figures}
 
 
+def calibration_error(model: str, examples: Sequence[Example], threads: int | None) -> dict[str, float]:
+    """The mean gap between confidence and the share of triplets that are right, over ten bins of confidence."""
+    engine = engine_of(model, threads, min_confidence=0)
+    loosely = scheme_of(engine.bundle).pools(examples[0].style)
+    gaps: dict[int, float] = defaultdict(float)
+    cases = list(outcomes(examples, list(engine.results(examples)), loosely=loosely))
+    for confidence, right in cases:
+        gaps[min(int(confidence * _BINS), _BINS - 1)] += confidence - right
+    return {"percent": round(100 * sum(map(abs, gaps.values())) / len(cases), 2), "of": len(cases)}
+
+
 def model_figures(model: str, data: Path, split: Split, threads: int | None) -> dict[str, Any]:
     extractor = opinex.load(model, threads=threads)
     sets: dict[str, trials.Tweets | trials.Shoes | trials.ReviewSentences] = {
@@ -53,6 +69,11 @@ def model_figures(model: str, data: Path, split: Split, threads: int | None) -> 
         for dataset in datasets:
             scores = opinex.evaluate(split_file(data, dataset, split), model=model, style=style, threads=threads)
             figures[f"{dataset}, style {style}"] = {name: trials.rounded(scores.measures[name]) for name in _MEASURES}
+    phrases = [example for dataset in UNSEEN_SETS for example in read_split(data, dataset, split)]
+    figures["calibration error"] = {
+        "finding": calibration_error(model, own, threads),
+        "phrase": calibration_error(model, phrases, threads),
+    }
     return {"model": extractor.name, "opinex": opinex.__version__, "split": split, **figures}
 
 

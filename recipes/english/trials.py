@@ -94,6 +94,9 @@ class ReviewSentences:
                 [gives(own, "negative", "request") for negative, own in cases if negative]
             ),
             "others that give a complaint": share([gives(own, "negative") for negative, own in cases if not negative]),
+            "others that give a complaint or a request": share(
+                [gives(own, "negative", "request") for negative, own in cases if not negative]
+            ),
             "complaints": aspect_figures(self.examples, found, "negative"),
             "praise": aspect_figures(self.examples, found, "positive"),
         }

@@ -48,10 +48,6 @@ class Manifest(_Versioned, kw_only=True):
     dev_scores: dict[str, dict[str, float]]
     checksums: dict[_FileName, int]
 
-    def checksum(self) -> int:
-        """Stands for the whole model, since a manifest holds the checksums of the other files."""
-        return zlib.crc32(msgspec.json.encode(self))
-
     def cutoff(self, style: str | None) -> Cutoff:
         return self.by_style.get(style or "", Cutoff(self.threshold, self.calibration))
 
@@ -63,11 +59,13 @@ class Bundle:
     folder: Path
     manifest: Manifest
     contents: Mapping[str, bytes] | None = field(default=None, repr=False)
+    manifest_checksum: int = 0
+    """Stands for the whole model as it was opened, since a manifest holds the checksums of the other files."""
 
     @classmethod
     def open(cls, folder: Path) -> Self:
         """Reads the manifest and checks every file against it."""
-        bundle = cls(folder.absolute(), read_manifest(folder))
+        bundle = cls(folder.absolute(), read_manifest(folder), manifest_checksum=checksum(folder / MANIFEST))
         for name, expected in bundle.manifest.checksums.items():
             if not (folder / name).is_file():
                 raise damaged(folder, f"{name} is missing")

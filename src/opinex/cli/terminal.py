@@ -2,6 +2,7 @@
 
 import logging
 import re
+import shlex
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,7 +16,7 @@ from opinex.text.messages import counted, printable
 log = logging.getLogger(__name__)
 
 _LOG_SECONDS = 10
-_ARGUMENT = re.compile(r"`([a-z_]+)=(?:True|'([\w-]+)')?`")
+_ARGUMENT = re.compile(r"`([a-z_]+)=(?:True|'([^'`]+)')?`")
 _IRREGULAR_FLAGS = {
     "address": "--ray",
     "api_key": "OPINEX_API_KEY",
@@ -32,7 +33,7 @@ def say(message: str) -> None:
 
     def flag(match: re.Match[str]) -> str:
         name = _IRREGULAR_FLAGS.get(match[1], f"--{match[1].replace('_', '-')}")
-        return f"{name} {match[2]}" if match[2] else name
+        return f"{name} {shlex.quote(match[2])}" if match[2] else name
 
     print(printable(_ARGUMENT.sub(flag, message)), file=sys.stderr)
 

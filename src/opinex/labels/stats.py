@@ -20,6 +20,7 @@ def dataset_stats(examples: Sequence[Example]) -> dict[str, int]:
         "multi_aspect_triplets": sum(len(example.triplets) for example in multi_aspect),
         "implicit_aspects": sum(triplet.aspect is None for triplet in triplets),
         "texts_without_triplets": sum(not example.triplets for example in examples),
+        "requests": sum(triplet.request for triplet in triplets),
     }
 
 

@@ -1,5 +1,6 @@
 """The job that picks sentences for a person to label."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -17,6 +18,8 @@ from opinex.results.records import record_of
 from opinex.results.tally import Tally, counting
 from opinex.scoring.threshold import confident
 from opinex.types import Example, File
+
+log = logging.getLogger(__name__)
 
 
 def suggest_labels(
@@ -76,8 +79,13 @@ def suggest_labels(
 
     candidates = list(reporting(engine.results(map(Example, sentences), threshold=0), progress))
     chosen = most_informative(sentences, list(map(uncertainty, candidates)), count)
-    guesses = [Example(sentences[index], tuple(confident(candidates[index], engine.threshold()))) for index in chosen]
+    guesses = [
+        Example(sentences[index], tuple(confident(candidates[index], engine.threshold())), style=style)
+        for index in chosen
+    ]
     write_labels(target, guesses, [row_of[each.text] for each in guesses], engine.name)
+    if style and target.suffix.lower() != ".jsonl":
+        log.info("This file cannot name its style, so give `style=%r` when you train or evaluate with it.", style)
     tally.with_triplets = sum(bool(each.triplets) for each in guesses)
     tally.triplets = sum(len(each.triplets) for each in guesses)
     return tally

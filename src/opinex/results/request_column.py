@@ -8,8 +8,14 @@ from opinex.files.tables.names import comparable
 
 _OUR_NAME = re.compile(r"(opinex_)*request")
 # A spreadsheet saves a truth value in its user's language.
-_YES = frozenset("true yes y x 1 1.0 ! ✓ request wahr vrai verdadero verdadeiro vero waar sant sand prawda".split())
-_NO = frozenset("false no n 0 0.0 - falsch faux falso onwaar falskt falsk usann fałsz".split())
+_YES = frozenset(
+    "true yes y x 1 1.0 ! ✓ request ja oui sí sim wahr vrai verdadero verdadeiro vero waar sant sand sann prawda "
+    "pravda tosi igaz doğru истина".split()
+)
+_NO = frozenset(
+    "false no n 0 0.0 - nein non falsch faux falso onwaar falskt falsk usann fałsz nepravda epätosi hamis yanliş "
+    "ложь".split()
+)
 
 
 def name_beside(columns: Iterable[object]) -> str:

@@ -1,5 +1,6 @@
 """Reads what `extract` wrote, in any of its formats, back as result records."""
 
+import logging
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -15,6 +16,8 @@ from opinex.results import request_column
 from opinex.results.records import Record, StoredTriplet
 from opinex.results.tables import CONTINUED, RESULT_TYPES
 from opinex.scoring.threshold import confident
+
+log = logging.getLogger(__name__)
 
 _RECORD_KEYS = {"text", "triplets"}
 _SAMPLE_ROWS = 5000
@@ -152,6 +155,11 @@ def _triplet(values: dict[str, Any], request_name: str | None) -> dict[str, Any]
     confidence = _decimal(values["confidence"])
     spans = {role: _span(values, role) for role in ("aspect", "opinion")}
     request = request_column.truth_of(values[request_name]) if request_name else None
+    if request_name and request is None and values["sentiment"] == "negative":
+        unclear = str(values[request_name])[:40]
+        log.warning(
+            "Row %s: %r in %r is neither yes nor no, so it is a complaint.", values["row"], unclear, request_name
+        )
     return {**spans, "sentiment": values["sentiment"], "confidence": confidence, "request": request}
 
 

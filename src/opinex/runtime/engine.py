@@ -48,7 +48,7 @@ class Engine:
     @property
     def identity(self) -> dict[str, Any]:
         """What decides the results, and so must be the same when a run is resumed."""
-        return {"model": self.bundle.manifest.checksum(), "style": self._style, "min_confidence": self._min_confidence}
+        return {"model": self.bundle.manifest_checksum, "style": self._style, "min_confidence": self._min_confidence}
 
     def style(self, of_labels: str | None = None) -> str | None:
         """The style that answers: the user's choice, or else that of the labels, or else the model's default."""

@@ -134,21 +134,25 @@ def ranges_overlap(one: WordRange | None, other: WordRange | None) -> bool:
     return one is None or other is None or (one[0] <= other[1] and other[0] <= one[1])
 
 
-def without_conflicts(triplets: Iterable[WordTriplet], *, pooled: bool = False) -> list[WordTriplet]:
-    """Keeps triplets greedily by confidence; one goes when both its spans overlap a kept one's.
-
-    With `pooled`, a triplet that goes adds its confidence to a kept one of the same kind. The two are readings of one
-    finding, and differ only in where a span ends or in whether the aspect is named.
-    """
+def without_conflicts(triplets: Iterable[WordTriplet]) -> list[WordTriplet]:
+    """Keeps triplets greedily by confidence; one goes when both its spans overlap a kept one's."""
     kept: list[WordTriplet] = []
     for new in sorted(triplets, key=lambda triplet: -triplet.confidence):
-        rivals = [index for index, old in enumerate(kept) if _conflict(new, old)]
-        alike = [index for index in rivals if pooled and _same_kind(new, kept[index])]
-        if not rivals:
+        if not any(_conflict(new, old) for old in kept):
             kept.append(new)
-        elif alike:
-            best = kept[alike[0]]
-            kept[alike[0]] = best._replace(confidence=min(1.0, best.confidence + new.confidence))
+    return kept
+
+
+def pooled(triplets: Iterable[WordTriplet]) -> list[WordTriplet]:
+    """Overlapping triplets of one kind are readings of one finding. The likeliest gets the confidence of them all."""
+    kept: list[WordTriplet] = []
+    for new in sorted(triplets, key=lambda triplet: -triplet.confidence):
+        for index, old in enumerate(kept):
+            if _same_kind(new, old) and _conflict(new, old):
+                kept[index] = old._replace(confidence=min(1.0, old.confidence + new.confidence))
+                break
+        else:
+            kept.append(new)
     return kept
 
 

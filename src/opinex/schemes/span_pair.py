@@ -25,6 +25,7 @@ from opinex.schemes.base import (
     lay_out,
     padded,
     piece_inputs,
+    pooled,
     sentiment_class,
     softmax,
     width,
@@ -137,7 +138,10 @@ class SpanPair(Scheme[SpanPairOptions]):
             )
         if not self.options.remove_conflicts:
             return found
-        return [without_conflicts(own, pooled=self.pools(each.style)) for each, own in zip(windows, found, strict=True)]
+        return [
+            without_conflicts(pooled(own) if self.pools(window.style) else own)
+            for window, own in zip(windows, found, strict=True)
+        ]
 
     def _inputs(self, windows: Sequence[Window]) -> Arrays:
         rows, slot_pieces = [], []

@@ -23,11 +23,14 @@ _LEAST_SLOPE = 0.1
 def calibrated(triplets: list[Triplet], calibration: Calibration | None) -> list[Triplet]:
     if not calibration:
         return triplets
+    return [replace(triplet, confidence=round(on_scale(triplet.confidence, calibration), 4)) for triplet in triplets]
+
+
+def on_scale(confidence: float, calibration: Calibration | None) -> float:
+    if not calibration:
+        return confidence
     slope, offset = calibration
-    return [
-        replace(triplet, confidence=round(_share(slope * _log_odds(triplet.confidence) + offset), 4))
-        for triplet in triplets
-    ]
+    return _share(slope * _log_odds(confidence) + offset)
 
 
 def outcomes(

@@ -12,7 +12,7 @@ from opinex.files.sources import paths_of
 from opinex.labels.reading import read_labelled
 from opinex.runtime.engine import check_style
 from opinex.training.job import ENOUGH_DEV_TRIPLETS, Job
-from opinex.training.settings import read_config
+from opinex.training.settings import Settings, read_config
 from opinex.types import Example, File
 
 
@@ -97,7 +97,7 @@ def train(
     examples = [example for path in paths for example in _read_in_style(path, style)]
     dev_examples = _read_in_style(Path(dev), style) if dev else None
     start = Bundle.open(model_folder(fspath(start_from))) if start_from else None
-    if style and not start:
+    if style and not start and hasattr(Settings.of(values).options, "styles"):
         values.setdefault("styles", [style])
     job = Job(examples, dev_examples, values, [path.name for path in paths], command, start)
     if style:

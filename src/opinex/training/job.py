@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,14 +44,14 @@ class Job:
         values = self._values(name)
         settings = Settings.of(values)
         if self.dev:
-            return Setup(self.train, self.dev, settings)
+            return Setup(self._in_start_styles(self.train), self._in_start_styles(self.dev), settings)
         if self.start and (seen := [name for name in self.sources if name in self.start.manifest.training_data]):
             log.warning(
                 "The model in `start_from=` was trained on a file called %s. If it knows the held-out texts, "
                 "both scores are too high: give `dev=`, or train on all your labels with `start_from='default'`.",
                 seen[0],
             )
-        train, dev = _hold_out(self.train, settings.trainer.seed)
+        train, dev = _hold_out(self._in_start_styles(self.train), settings.trainer.seed)
         if sum(len(example.triplets) for example in dev) < ENOUGH_DEV_TRIPLETS:
             settings = Settings.of({**_WITHOUT_CHOOSING, **values})
         return Setup(train, dev, settings)
@@ -74,9 +74,16 @@ class Job:
         options = {**manifest.options, **self._request_option(manifest.arch)}
         if styles := options.get("styles"):
             # The tuned model answers in the style that it was tuned in.
-            used = Counter(example.style if example.style in styles else styles[0] for example in self.train)
+            used = Counter(example.style for example in self._in_start_styles(self.train))
             options["styles"] = sorted(styles, key=lambda style: -used[style])
         return {**options, **_FINE_TUNING, **values, **fixed}
+
+    def _in_start_styles(self, examples: Sequence[Example]) -> Sequence[Example]:
+        """Labels without a style of the start model go to its default, even if the tuned model has another."""
+        styles = self.start.manifest.options.get("styles") if self.start else None
+        if not styles or "styles" in self.settings:
+            return examples
+        return [each if each.style in styles else replace(each, style=styles[0]) for each in examples]
 
     def _request_option(self, arch: str) -> dict[str, bool]:
         """Labels with requests teach them, where the architecture can tell them apart."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from opinex.bundle import Bundle, Cutoff
 from opinex.runtime.predictor import Predictor
-from opinex.scoring.calibration import calibrated, fit_calibration, outcomes
+from opinex.scoring.calibration import calibrated, fit_calibration, on_scale, outcomes
 from opinex.scoring.scorer import score
 from opinex.scoring.threshold import best_threshold, f1_at
 from opinex.text.windows import place_in_text, windows_of
@@ -52,8 +52,8 @@ def set_thresholds(
 ) -> list[list[Triplet]]:
     """Writes each style's calibration and threshold, and the scores under them, into the manifest.
 
-    A style that dev says too little about keeps its `inherited` cutoff, and a `chosen` threshold wins over dev's.
-    Returns the predictions that were scored.
+    A style that dev says too little about keeps its `inherited` cutoff, and a `chosen` threshold, which is on the
+    network's own scale, wins over dev's. Returns the predictions that were scored.
     """
     predictor, manifest = Predictor(bundle, settings.threads), bundle.manifest
     grid = predictor.scheme.threshold_grid() if settings.tune_thresholds else [{}]
@@ -72,7 +72,9 @@ def set_thresholds(
         )
         for style, indexes in by_style.items()
     }
-    cutoffs |= {style: Cutoff(threshold, cutoffs[style].calibration) for style, threshold in chosen.items()}
+    for style, threshold in chosen.items():
+        calibration = cutoffs[style].calibration
+        cutoffs[style] = Cutoff(round(on_scale(threshold, calibration), 2), calibration)
     sizes = {style: sum(len(dev[index].triplets) for index in indexes) for style, indexes in by_style.items()}
     default = predictor.scheme.style_for(None)
     main = default if sizes.get(default, 0) >= ENOUGH_DEV_TRIPLETS else max(sizes, key=sizes.__getitem__)
