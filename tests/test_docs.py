@@ -2,6 +2,7 @@
 
 import doctest
 import inspect
+import json
 import re
 import shlex
 from urllib.parse import unquote
@@ -104,3 +105,17 @@ def test_relative_links_resolve(page):
 
     links = re.findall(r"\]\((?!\w+:)([^)\s]+)\)", re.sub(r"`[^`\n]*`", "", prose_of(page)))
     assert [link for link in links if not resolves(link)] == []
+
+
+def test_the_model_cards_scores_are_those_of_the_records():
+    def numbers(value):
+        return [each for inner in value.values() for each in numbers(inner)] if isinstance(value, dict) else [value]
+
+    records = [json.loads((ROOT / f"benchmarks/models/en-reviews-{number}.json").read_bytes()) for number in (2, 3)]
+    assert records[1]["model"] == opinex.load().name
+    recorded = {f"{each:.1f}" for record in records for each in numbers(record) if isinstance(each, float)}
+    card = (ROOT / "docs/model-card.md").read_text(encoding="utf-8")
+    tables = "".join(re.findall(r"^\|.*", card[card.index("## Scores") : card.index("## Confidence")], re.M))
+    shown = re.findall(r"\d+\.\d+", tables)
+    assert len(shown) > 50
+    assert set(shown) <= recorded

@@ -26,7 +26,7 @@ _SETTINGS = {
 _FIRST_PASSES = {"finding": 2.0, "phrase": 1.0, "word": 0.5, "term": 0.4}
 _SECOND_PASSES = {"finding": 2.0, "phrase": 1.2, "word": 0.6, "term": 0.4}
 # Chosen on dev for hearing complaints without inventing them, which exact F1 does not weigh. Before calibration.
-THRESHOLDS = {STYLE: 0.4}
+THRESHOLDS = {STYLE: 0.5}
 
 
 def passes_over(corpus: Corpus, passes: Mapping[str, float], first_turn: int, rounds: int) -> list[Example]:

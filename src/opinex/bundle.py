@@ -11,7 +11,7 @@ import msgspec
 from opinex.errors import OpinexError
 
 FORMAT_VERSION = 2
-BUNDLED = Path(__file__).parent / "models" / "en-reviews-2"
+BUNDLED = Path(__file__).parent / "models" / "en-reviews-3"
 MANIFEST = "manifest.json"
 TOKENIZER = "tokenizer.json"
 ENCODER_CONFIG = "encoder.json"
