@@ -147,7 +147,7 @@ def test_a_malformed_line_is_named(content, message, tmp_path):
 
 def test_stats_count_what_the_papers_count(labels):
     (counts,) = opinex("data", "stats", labels, "--json").json.values()
-    assert list(counts.values()) == [5, 7, 3, 2, 2, 6, 1, 2, 4, 0, 1]
+    assert list(counts.values()) == [5, 7, 3, 2, 2, 6, 1, 2, 4, 0, 1, 0]
 
 
 @needs_data("aste-v2", "aste-d1")
