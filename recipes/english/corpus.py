@@ -38,7 +38,7 @@ class Corpus:
     def one_pass(self, style: str, turn: int, rounds: int = findings.ROUNDS) -> list[Example]:
         """A style's labelled sentences, shuffled. Each `turn` types them differently."""
         if style == findings.STYLE:
-            return self.retyped(self._findings(turn, rounds), turn)
+            return self.retyped(self.findings(turn, rounds), turn)
         return self.retyped(half_as_typed(self._public_set(style), turn), turn)
 
     def retyped(self, sentences: Sequence[Example], turn: int) -> list[Example]:
@@ -46,7 +46,7 @@ class Corpus:
         # Twice, since two sentences that run together can make up a scored one.
         return self.held_out.learnable(carelessly_typed(random.sample(allowed, len(allowed)), random))
 
-    def _findings(self, turn: int, rounds: int) -> list[Example]:
+    def findings(self, turn: int, rounds: int = findings.ROUNDS) -> list[Example]:
         splits = [f"train-{number}" for number in range(1, rounds + 1)]
         train = [each for each in self._real if each.split in splits]
         real = [each.as_typed if (index + turn) % _KEPT_TOKENISED else each.raw for index, each in enumerate(train)]

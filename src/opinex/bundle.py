@@ -1,5 +1,6 @@
 """The model folder: a manifest, a tokenizer, an encoder configuration and ONNX graphs."""
 
+import io
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -7,11 +8,21 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from opinex.errors import OpinexError
+from opinex.types import Splitter
 
-FORMAT_VERSION = 2
-BUNDLED = Path(__file__).parent / "models" / "en-reviews-3"
+FORMAT_VERSION = 3
+MODELS = Path(__file__).parent / "models"
+BUNDLED = MODELS / "en-reviews-3"
+MULTILINGUAL = MODELS / "multi-reviews-1"
+MEANING = MODELS / "meaning-1"
+# The bundled models of many languages share one tokenizer and one word table, which lie here.
+SHARED_WORDS = MODELS / "multi-words-1"
+WORD_TABLE = "words.npy"
+SHARED_TENSOR = "shared_words"
 MANIFEST = "manifest.json"
 TOKENIZER = "tokenizer.json"
 ENCODER_CONFIG = "encoder.json"
@@ -34,7 +45,10 @@ class Cutoff(msgspec.Struct, frozen=True):
 
 
 class Manifest(_Versioned, kw_only=True):
-    """`threshold` and `calibration` serve every style that `by_style` does not list. Format 1 lists none."""
+    """`threshold` and `calibration` serve every style that `by_style` does not list. Format 1 lists none.
+
+    `shared` lists the files that lie in `SHARED_WORDS`. Only bundled models have any.
+    """
 
     name: str
     arch: str
@@ -47,6 +61,8 @@ class Manifest(_Versioned, kw_only=True):
     training_data: list[str]
     dev_scores: dict[str, dict[str, float]]
     checksums: dict[_FileName, int]
+    splitter: Splitter = "english"
+    shared: list[_FileName] = []
 
     def cutoff(self, style: str | None) -> Cutoff:
         return self.by_style.get(style or "", Cutoff(self.threshold, self.calibration))
@@ -67,20 +83,26 @@ class Bundle:
         """Reads the manifest and checks every file against it."""
         bundle = cls(folder.absolute(), read_manifest(folder), manifest_checksum=checksum(folder / MANIFEST))
         for name, expected in bundle.manifest.checksums.items():
-            if not (folder / name).is_file():
+            if not bundle.path(name).is_file():
                 raise damaged(folder, f"{name} is missing")
-            if checksum(folder / name) != expected:
+            if checksum(bundle.path(name)) != expected:
                 raise damaged(folder, f"{name} has been cut short or changed")
         return bundle
 
     def path(self, name: str) -> Path:
         if name not in self.manifest.checksums:
             raise damaged(self.folder, f"{MANIFEST} does not list {name}")
-        return self.folder / name
+        return (SHARED_WORDS if name in self.manifest.shared else self.folder) / name
 
     def text(self, name: str) -> str:
         path = self.path(name)
         return self.contents[name].decode() if self.contents else path.read_text(encoding="utf-8")
+
+    def word_table(self) -> NDArray[np.uint8]:
+        """A shared word table, which the graphs leave out."""
+        if self.contents:
+            return np.asarray(np.load(io.BytesIO(self.contents[WORD_TABLE])))
+        return np.asarray(np.load(self.path(WORD_TABLE), mmap_mode="r"))
 
     def packed(self) -> Self:
         """A copy that needs no disk."""
@@ -97,7 +119,10 @@ class Bundle:
 
 
 def model_folder(name: str | Path | None) -> Path:
-    """`None` and the word "default" name the bundled model."""
+    """`None` and the word "default" name the bundled English model, and "multilingual" the other one."""
+    # A folder of the user's by that name keeps its meaning.
+    if name == "multilingual" and not Path(name).is_dir():
+        return MULTILINGUAL
     return BUNDLED if name in (None, "default") else Path(name or ".").expanduser()
 
 
@@ -122,7 +147,7 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def damaged(folder: Path, problem: str) -> OpinexError:
-    fix = "Install opinex again." if folder == BUNDLED else "Copy the whole folder again, or train it again."
+    fix = "Install opinex again." if folder.parent == MODELS else "Copy the whole folder again, or train it again."
     return OpinexError(f"The model folder {folder} is damaged: {problem}. {fix}")
 
 

@@ -12,6 +12,8 @@ Sentiment = Literal["positive", "neutral", "negative"]
 SENTIMENTS: tuple[Sentiment, ...] = ("positive", "neutral", "negative")
 Kind = Literal["positive", "neutral", "negative", "request"]
 KINDS: tuple[Kind, ...] = (*SENTIMENTS, "request")
+Splitter = Literal["english", "any-script"]
+"""How a model cuts a text into sentences and words. A model folder names its own."""
 SENTIMENT_OF_TAG: dict[str, Sentiment] = {"POS": "positive", "NEU": "neutral", "NEG": "negative"}
 
 

@@ -12,7 +12,8 @@ from opinex.text.segments import span_over, words_of
 from opinex.types import Example, Span, Triplet, WordRange
 
 _Labels = Iterable[tuple[WordRange | None, WordRange, str]]
-_INDEXED_LINE = re.compile(r"(?P<text>.*)####\s*(?P<labels>\[[^#]*\])\s*(?P<category>####.*)?")
+# The Polish sets write the separator three times.
+_INDEXED_LINE = re.compile(r"(?P<text>.*?)(?: #### #### )?####\s*(?P<labels>\[[^#]*\])\s*(?P<category>####.*)?")
 _TUPLES_TO_JSON = str.maketrans("()'", '[]"')
 
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from opinex.bundle import Bundle, damaged
+from opinex.bundle import SHARED_TENSOR, WORD_TABLE, Bundle, damaged
 from opinex.schemes.base import Array, Arrays
 
 # A graph whose inputs are named so takes a list of batches; see training/export/blocks.py.
@@ -35,9 +35,11 @@ class Sessions:
                 )
             except Exception as error:  # Its error classes have no narrower base.
                 raise damaged(bundle.folder, f"ONNX Runtime cannot load {path.name} ({error})") from None
-        self._inputs = {
-            stage: [argument.name for argument in session.get_inputs()] for stage, session in self._sessions.items()
-        }
+        inputs = {stage: [each.name for each in session.get_inputs()] for stage, session in self._sessions.items()}
+        self._inputs = {stage: [name for name in names if name != SHARED_TENSOR] for stage, names in inputs.items()}
+        # A shared word table is an input of the graph that reads it, so that the models need one copy between them.
+        table = {SHARED_TENSOR: bundle.word_table()} if WORD_TABLE in bundle.manifest.shared else {}
+        self._tables = {stage: table if SHARED_TENSOR in names else {} for stage, names in inputs.items()}
         self.take_lists = all(name.startswith(LIST_PREFIX) for names in self._inputs.values() for name in names)
 
     def __call__(self, stage: str, arrays: Arrays) -> list[Array]:
@@ -48,5 +50,5 @@ class Sessions:
         run, names = self._sessions[stage].run, self._inputs[stage]
         if batches and self.take_lists:
             lists = {name: [arrays[name.removeprefix(LIST_PREFIX)] for arrays in batches] for name in names}
-            return [list(outputs) for outputs in zip(*run(None, lists), strict=True)]
+            return [list(outputs) for outputs in zip(*run(None, lists | self._tables[stage]), strict=True)]
         return [list(run(None, {name: arrays[name] for name in names})) for arrays in batches]

@@ -27,4 +27,4 @@ def scheme_of(bundle: Bundle) -> Scheme[Any]:
         options = msgspec.convert(bundle.manifest.options, SCHEMES[arch].options_type)
     except msgspec.ValidationError as error:
         raise damaged(bundle.folder, f"the options in {MANIFEST} cannot be read ({error})") from None
-    return SCHEMES[arch](options, PieceTokenizer(bundle.text(TOKENIZER)))
+    return SCHEMES[arch](options, PieceTokenizer(bundle.text(TOKENIZER), bundle.manifest.splitter))

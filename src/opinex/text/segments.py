@@ -7,18 +7,15 @@ from itertools import pairwise
 
 import nupunkt
 
-from opinex.types import Example, Offsets, Span, WordRange
+from opinex.text.markup import BLOCK_TAG, NO_WORD
+from opinex.types import Example, Offsets, Span, Splitter, WordRange
 
-# Only real tag names, so that "<great>" or "a <b and c> d" stay words.
-_ATTRIBUTES = r"(?:\s+[\w-]{1,40}\s*=[^<>]{0,2000})?\s{0,8}/?>"
-_BLOCK_TAG = rf"</?(?i:br|p|div|li|ul|ol|tr|td|table|hr|h[1-6]){_ATTRIBUTES}"
-_INLINE_TAG = rf"</?(?i:a|b|i|u|em|strong|span|font|img|input){_ATTRIBUTES}"
 _LETTER = r"[\w\u00ad\u0300-\u036f]"
 _APOSTROPHE = r"(?:['’´`]|&\#0?39;|&\#x27;|&\#8217;|&apos;|&rsquo;)"
 _CLITIC = rf"{_APOSTROPHE}(?i:s|m|d|ll|re|ve)\b"
 _WORD = re.compile(
     rf"""
-    (?:{_BLOCK_TAG} | {_INLINE_TAG} | &nbsp; | \x1b\[[\d;]{{0,20}}m | [\x00-\x1f\x7f\u200b-\u200f\u2060\ufe0f\ufeff])
+    {NO_WORD}
     | (?P<word>
         (?<=\w){_CLITIC}
         | &\#?\w{{2,8}};
@@ -30,7 +27,7 @@ _WORD = re.compile(
 _SPACED_WORD = re.compile(r"(?P<word>\S+)")
 # A single line break before a small letter is a wrapped line, not the end of a sentence.
 _LINE_END = r"(?:\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029])"
-_HARD_BREAK = re.compile(rf"{_BLOCK_TAG}|(?>{_LINE_END})(?![ \t]*+[a-z])")
+_HARD_BREAK = re.compile(rf"{BLOCK_TAG}|(?>{_LINE_END})(?![ \t]*+[a-z])")
 _ADDRESS = r"(?:https?://|www\.|@)[^\s<]+|\w{1,63}\.(?i:com|org|net|edu|gov|co|io)\b[^\s<]*"
 # Two letters come before it, so that "3.5" and "e.g." stay whole.
 _UNSPACED_STOP = re.compile(rf"\b(?:{_ADDRESS}|(?P<ending>[^\W\d]{{2,63}}[.!?])(?=(?P<next>[^\W\d]{{1,63}})))")
@@ -39,20 +36,31 @@ _STOPS_SEEN_AT_EACH_END = 32
 _LONG_RUN = re.compile(rf"(?<!\S)\S{{{2 * _STOPS_SEEN_AT_EACH_END},}}")
 
 
-def words_of(example: Example) -> list[Offsets]:
+def words_of(example: Example, splitter: Splitter = "english") -> list[Offsets]:
     """The words of a text. Markup and invisible characters are no words."""
+    if splitter == "any-script":
+        # Imported here, since its patterns take a moment to compile and English needs none of them.
+        from opinex.text.scripts import words_in_any_script
+
+        if not example.pretokenised:
+            return words_in_any_script(example.text)
     pattern = _SPACED_WORD if example.pretokenised else _WORD
     return [match.span() for match in pattern.finditer(example.text) if match["word"]]
 
 
-def sentences_of(example: Example) -> list[list[Offsets]]:
+def sentences_of(example: Example, splitter: Splitter = "english") -> list[list[Offsets]]:
     """Every word of the text, once, grouped into sentences."""
-    words = words_of(example)
+    words = words_of(example, splitter)
     if example.one_sentence:
         return [words] if words else []
     starts = [start for start, _ in words]
     unspaced = () if example.pretokenised else _starts_after_unspaced_stops(example.text)
-    cuts = {0, len(words), *(bisect_left(starts, start) for start in (*_sentence_starts(example.text), *unspaced))}
+    places = [*_sentence_starts(example.text), *unspaced]
+    if splitter == "any-script":
+        from opinex.text.scripts import starts_after_other_stops
+
+        places += starts_after_other_stops(example.text)
+    cuts = {0, len(words), *(bisect_left(starts, start) for start in places)}
     return [words[first:stop] for first, stop in pairwise(sorted(cuts))]
 
 

@@ -32,8 +32,8 @@ class Window:
 
 def windows_of(example: Example, tokenizer: PieceTokenizer) -> Iterator[Window]:
     """Windows whose owned words cover the text exactly once."""
-    for words in sentences_of(example):
-        pieces = [tokenizer.word(example.text[start:end]) for start, end in words]
+    for sentence in sentences_of(example, tokenizer.splitter):
+        words, pieces = tokenizer.cut(example.text, sentence)
         for seen, owned in _overlapping_ranges([len(word) for word in pieces]):
             yield Window(
                 words[seen.start : seen.stop],

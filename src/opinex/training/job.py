@@ -65,7 +65,7 @@ class Job:
         if not self.start:
             return {**self._request_option(values.get("arch", DEFAULT_ARCH)), **values}
         manifest = self.start.manifest
-        fixed = {"arch": manifest.arch, "encoder": manifest.encoder}
+        fixed = {"arch": manifest.arch, "encoder": manifest.encoder, "splitter": manifest.splitter}
         for key, value in fixed.items():
             if values.get(key, value) != value:
                 raise OpinexError(

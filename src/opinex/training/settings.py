@@ -14,6 +14,7 @@ from opinex.errors import OpinexError
 from opinex.files.lines import decoded_lines, open_bytes
 from opinex.schemes import DEFAULT_ARCH, SCHEMES
 from opinex.schemes.base import Options
+from opinex.types import Splitter
 
 _Count = Annotated[int, Meta(ge=1, le=100_000)]
 _Rate = Annotated[float, Meta(gt=0, le=1)]
@@ -26,6 +27,7 @@ class TrainerSettings(msgspec.Struct, frozen=True):
     arch: str = DEFAULT_ARCH
     encoder: str = "intfloat/e5-small-v2"
     name: str | None = None
+    splitter: Splitter = "english"
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 1
     device: str = "cpu"
     threads: Annotated[int, Meta(ge=1, le=1024)] | None = None

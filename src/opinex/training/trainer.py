@@ -148,9 +148,10 @@ def _write_record(record: dict[str, Any], workspace: Workspace) -> None:
 def _new_network(job: Job, settings: Settings) -> Network[Any]:
     arch = settings.trainer.arch
     earlier = read_network(job.start) if job.start else None
-    encoder, tokenizer = (
-        (earlier.encoder, earlier.scheme.tokenizer) if earlier else load_encoder(settings.trainer.encoder)
-    )
+    if earlier:
+        encoder, tokenizer = earlier.encoder, earlier.scheme.tokenizer
+    else:
+        encoder, tokenizer = load_encoder(settings.trainer.encoder, settings.trainer.splitter)
     torch.manual_seed(settings.trainer.seed)
     network = network_for(encoder, SCHEMES[arch](settings.options, tokenizer))
     if earlier:

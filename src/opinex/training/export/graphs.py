@@ -10,6 +10,7 @@ from typing import Any
 import onnx
 import torch
 from torch import Tensor, nn
+from transformers import PreTrainedModel
 
 from opinex.schemes.base import Arrays
 from opinex.training.export.blocks import loop_by_block
@@ -57,28 +58,38 @@ def export_graphs(network: Network[Any], sample: Arrays, folder: Path, *, quanti
 
     with torch.no_grad():
         network.loss(sample, watched)
-    use_lean_attention(network.encoder)
+    make_exportable(network, network.encoder)
+    for stage in network.scheme.stages:
+        inputs, outputs = calls[stage]
+        module = _OneStage(network, stage, list(inputs))
+        write_graph(module, inputs, outputs, folder / f"{stage}.onnx", quantise=quantise)
+
+
+def make_exportable(network: nn.Module, encoder: PreTrainedModel) -> None:
+    """Changes the network in place, after which it cannot be trained."""
+    use_lean_attention(encoder)
     for parent in list(network.modules()):
         for name, child in parent.named_children():
             if type(child) is nn.Linear:
                 setattr(parent, name, _MatMulLinear(child))
-    for stage in network.scheme.stages:
-        graph = _trace(network, stage, *calls[stage])
-        path = folder / f"{stage}.onnx"
-        if quantise:
-            graph = _quantised(graph, path)
-            loop_by_block(graph.graph)
-        onnx.save(graph, path)
 
 
-def _trace(
-    network: Network[Any], stage: str, inputs: dict[str, Tensor], outputs: tuple[Tensor, ...]
-) -> onnx.ModelProto:
+def write_graph(
+    module: nn.Module, inputs: dict[str, Tensor], outputs: tuple[Tensor, ...], path: Path, *, quantise: bool
+) -> None:
+    graph = _trace(module, inputs, outputs)
+    if quantise:
+        graph = _quantised(graph, path)
+        loop_by_block(graph.graph)
+    onnx.save(graph, path)
+
+
+def _trace(module: nn.Module, inputs: dict[str, Tensor], outputs: tuple[Tensor, ...]) -> onnx.ModelProto:
     named_outputs = {f"output_{index}": output for index, output in enumerate(outputs)}
     buffer: Any = io.BytesIO()
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         torch.onnx.export(
-            _OneStage(network, stage, list(inputs)).eval(),
+            module.eval(),
             tuple(inputs.values()),
             buffer,
             dynamo=False,

@@ -49,6 +49,7 @@ def write_folder(
         arch=settings.arch,
         encoder=settings.encoder,
         options=msgspec.to_builtins(network.scheme.options),
+        splitter=network.scheme.tokenizer.splitter,
         threshold=0.5,
         quantised=settings.quantise,
         training_data=training_data,
@@ -89,7 +90,8 @@ def read_network(bundle: Bundle) -> Network[Any]:
     # The map leaves out only what no stage reads, such as the type embeddings of an encoder that has none.
     for name, weight in stored.items():
         tensors = graphs[weight.graph]
-        values = to_array(tensors[weight.tensor]).astype(np.float32)
+        rounded = bundle.word_table() if weight.tensor == files.SHARED_TENSOR else to_array(tensors[weight.tensor])
+        values = rounded.astype(np.float32)
         if weight.zero_point:
             values -= to_array(tensors[weight.zero_point])
         if weight.scale:

@@ -8,12 +8,13 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel
 
 from opinex.errors import OpinexError
 from opinex.text.pieces import PieceTokenizer
+from opinex.types import Splitter
 
 # All weights go into one ONNX file, which cannot pass 2 GiB.
 _MAX_PARAMETERS = 500_000_000
 
 
-def load_encoder(name: str) -> tuple[PreTrainedModel, PieceTokenizer]:
+def load_encoder(name: str, splitter: Splitter = "english") -> tuple[PreTrainedModel, PieceTokenizer]:
     # It would list every pre-training head that an encoder leaves behind.
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
@@ -28,7 +29,7 @@ def load_encoder(name: str) -> tuple[PreTrainedModel, PieceTokenizer]:
         ) from None
     if encoder.config.is_encoder_decoder or encoder.num_parameters() > _MAX_PARAMETERS:
         raise OpinexError(f"{name} is no encoder of up to {_MAX_PARAMETERS:,} parameters. Choose one like BERT.")
-    return _without_pooler(encoder), PieceTokenizer(definition)
+    return _without_pooler(encoder), PieceTokenizer(definition, splitter)
 
 
 def encoder_from_config(config: str) -> PreTrainedModel:
