@@ -1,5 +1,7 @@
 """From result records to the report's figures, in two passes over a temporary file."""
 
+from array import array
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -11,20 +13,25 @@ from opinex.files.tables.dotted import with_dotted
 from opinex.report.facets import Choices, Facets
 from opinex.report.phrases import opinion_start, phrase
 from opinex.report.tallies import Mention, Tallies, TopicTally
-from opinex.report.topics import Topics, spelling
 from opinex.report.trends import trends
 from opinex.results.records import Record, record_line, record_of_line
 from opinex.text.language import plainly_not_english
-from opinex.types import Triplet
+from opinex.topics.codebook import Codebook, Placement
+from opinex.topics.findings import findings_of
+from opinex.topics.grouping import Grouping
+from opinex.topics.meaning import Meaning
+from opinex.topics.sample import Sample
+from opinex.topics.spelling import key_of
 
 _COLUMN_SAMPLE_ROWS = 200
+_RECORDS_PLACED_TOGETHER = 256
 _TOP_PHRASES = 5
 _TREND_TOPICS = 12
 _MIN_RATED_COMPLAINTS = 3
 
 
 class Analysis:
-    """Topics can only be formed once every aspect is known, so the records wait in `store`."""
+    """Topics can only be formed once a sample of all findings is drawn, so the records wait in `store`."""
 
     def __init__(
         self,
@@ -32,11 +39,14 @@ class Analysis:
         store: IO[bytes],
         source: str,
         choices: Choices,
-        chosen: Mapping[str, str],
+        given: Codebook,
         questions: Mapping[str, Question],
+        threads: int | None = None,
     ) -> None:
         self.source, self._store = source, store
         self.aspects: Counter[str] = Counter()
+        self.placed: Counter[Placement] = Counter()
+        self._sample = Sample()
         self._left_out: Counter[str] = Counter()
         self._models: dict[str, None] = {}
         remaining = iter(records)
@@ -45,14 +55,29 @@ class Analysis:
         for record in chain(sample, remaining):
             self._take(record, choices)
         self.facets.settle()
-        self.topic_of = Topics(self.aspects, chosen).of_spelling
+        self.grouping = Grouping(self._sample.findings, given, Meaning(threads))
         self.tallies = Tallies()
-        store.seek(0)
-        place = 0
-        for line in store:
-            record = record_of_line(line)
-            self.tallies.add(self.mentions(record), self.facets.place(record.fields), place)
-            place += len(line)
+        # For each stored record, where it lies in the store and where its findings begin in `_placements`.
+        self._places, self._first_findings = array("q"), array("q")
+        self._placements: list[Placement] = []
+        self._tally_all()
+
+    def _tally_all(self) -> None:
+        self._store.seek(0)
+        place, shared = 0, dict[Placement, Placement]()
+        while lines := list(islice(self._store, _RECORDS_PLACED_TOGETHER)):
+            records = list(map(record_of_line, lines))
+            findings = [each for record in records for each in findings_of(record.text, record.triplets)]
+            placements = [shared.setdefault(each, each) for each in self.grouping.place(findings)]
+            self.placed.update(placements)
+            self.aspects.update(key_of(each.aspect) for each in findings)
+            remaining = iter(placements)
+            for line, record in zip(lines, records, strict=True):
+                self._places.append(place)
+                self._first_findings.append(len(self._placements))
+                self._placements += islice(remaining, len(record.triplets))
+                self.tallies.add(self.mentions(record, place), self.facets.place(record.fields), place)
+                place += len(line)
 
     def _take(self, record: Record, choices: Choices) -> None:
         self._models[record.model] = None
@@ -66,21 +91,23 @@ class Analysis:
             reachable = with_dotted(record.fields)
             fields = {name: reachable.get(name) for name in self.facets.columns.values()}
             self.facets.see(fields)
-            self.aspects.update(map(_spelling, record.triplets))
+            self._sample.add(findings_of(record.text, record.triplets))
             self._store.write(record_line(replace(record, fields=fields)).encode())
 
     def record_at(self, place: int) -> Record:
         self._store.seek(place)
         return record_of_line(self._store.readline())
 
-    def mentions(self, record: Record) -> list[Mention]:
+    def mentions(self, record: Record, place: int) -> list[Mention]:
+        """Of the record that lies at `place` in the store, one for each triplet."""
         text, mentions = record.text, []
-        for triplet in record.triplets:
+        first = self._first_findings[bisect_left(self._places, place)]
+        for index, triplet in enumerate(record.triplets, first):
             aspect, end = triplet.aspect, triplet.opinion.end
             start = opinion_start(text, triplet.opinion.start, end)
-            topic, words = self.topic_of[_spelling(triplet)], phrase(text[start:end])
+            (topic, subtopic), words = self._placements[index], phrase(text[start:end])
             aspect_offsets = (aspect.start, aspect.end) if aspect else None
-            mentions.append(Mention(topic, triplet.kind, words, aspect_offsets, (start, end)))
+            mentions.append(Mention(topic, triplet.kind, words, aspect_offsets, (start, end), subtopic))
         return mentions
 
     def summary(self, text_columns: Sequence[str]) -> dict[str, Any]:
@@ -150,7 +177,3 @@ class Analysis:
         ]
         complaints.sort(key=lambda each: each["mean"])
         return {"rated_reviews": everyone.count, "mean": everyone.total / everyone.count, "complaints": complaints}
-
-
-def _spelling(triplet: Triplet) -> str:
-    return spelling(triplet.aspect.text) if triplet.aspect else ""

@@ -21,12 +21,13 @@ from opinex.report.analysis import Analysis
 from opinex.report.dates import DateOrder
 from opinex.report.facets import Choices
 from opinex.report.page import Page, recorded_checksum
-from opinex.report.topic_file import read_topic_file, topic_file_content
 from opinex.results.api import records_of
 from opinex.results.saved import saved_records
 from opinex.results.tables import RESULT_TYPES
 from opinex.results.tally import Tally, counting
 from opinex.text.messages import counted
+from opinex.topics.codebook import Codebook
+from opinex.topics.topic_file import read_topic_file, topic_file_content
 from opinex.types import File
 
 log = logging.getLogger(__name__)
@@ -46,7 +47,9 @@ class Report:
         self.summary: dict[str, Any] = analysis.summary(text_columns)
         self.tally = tally
         self._page = Page(analysis, self.summary)
-        self._grouping = None if own_topics else topic_file_content(analysis.topic_of, analysis.aspects)
+        self._grouping = (
+            None if own_topics else topic_file_content(analysis.grouping.codebook, analysis.placed, analysis.aspects)
+        )
         self._inputs = inputs
 
     def __repr__(self) -> str:
@@ -148,7 +151,7 @@ def make_report(
         raise OpinexError("The page and the summary cannot both go to standard output. Give `summary=` a file's name.")
     if page and page != STDOUT and figures and not topic_file:
         _check_summary_name(figures, page)
-    chosen = read_topic_file(topic_file) if topic_file else {}
+    chosen = read_topic_file(topic_file) if topic_file else Codebook()
     reading, tally = Reading.of(column, encoding, sheet, format), Tally()
     with open_source(source, reading) as opened, using_temporary_folder(), tempfile.TemporaryFile() as store:
         table, saved = saved_records(opened, min_confidence)
@@ -163,7 +166,7 @@ def make_report(
             records, text_columns = saved.records, [saved.text_column]
         records = reporting(counting(records, tally), progress, table.share_read)
         choices = Choices(by, date, rating, date_order, any_language)
-        analysis = Analysis(records, store, Path(table.name).name, choices, chosen, table.questions)
+        analysis = Analysis(records, store, Path(table.name).name, choices, chosen, table.questions, threads)
         report = Report(analysis, tally, [path.absolute() for path in inputs], text_columns, own_topics=bool(topics))
     if page:
         report.save(page)

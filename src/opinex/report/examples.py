@@ -48,7 +48,7 @@ def choose_examples(analysis: Analysis, topics: Sequence[str]) -> Examples:
         if place in chosen:
             continue
         record = analysis.record_at(place)
-        mentions = [each for each in analysis.mentions(record) if each.topic in index_of]
+        mentions = [each for each in analysis.mentions(record, place) if each.topic in index_of]
         reason = next(each for each in mentions if each.topic == topic and each.kind == kind)
         example = _example(record, mentions, _excerpt_around(reason.opinion[0], record.text), index_of)
         encoded = str(htmlsafe_json_dumps(example, separators=(",", ":")))

@@ -12,8 +12,8 @@ from markupsafe import Markup
 
 from opinex.report.analysis import Analysis
 from opinex.report.examples import choose_examples
-from opinex.report.topics import OVERALL
 from opinex.templating import environment
+from opinex.topics.codebook import OVERALL
 
 MAX_TOPICS = 300
 _HEAD_BYTES = 1000

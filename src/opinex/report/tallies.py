@@ -20,6 +20,7 @@ class Mention(NamedTuple):
     phrase: str
     aspect: tuple[int, int] | None
     opinion: tuple[int, int]
+    subtopic: str | None = None
 
 
 @dataclass(slots=True)

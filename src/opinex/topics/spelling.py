@@ -1,12 +1,9 @@
-"""Groups the aspects that people wrote into topics."""
+"""Aspects as they are counted and looked up, whatever their case, determiner or number."""
 
 import html
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Mapping
-
-OVERALL = "overall"
+from collections.abc import Iterator
 
 _Words = tuple[str, ...]
 _DETERMINERS = frozenset("the a an this that these those my our your their his her its some all any".split())
@@ -18,8 +15,6 @@ _ATTRIBUTES = frozenset(
 )
 _JOINERS = frozenset("and or & / , of in on at for with to from".split())
 _IRREGULAR = {"knives": "knife", "shelves": "shelf", "children": "child", "feet": "foot", "lenses": "lens"}
-# "cabin crew" joins "crew" unless it is more than this many times as common.
-_HEAD_SHARE = 5
 _MAX_WORDS = 32
 
 
@@ -47,43 +42,14 @@ def _words(aspect: str) -> _Words:
     )
 
 
-def _key(words: _Words) -> str:
-    """ "leg room", "leg-room" and "legroom" share one."""
-    return "".join(words)
+def key_of(aspect: str) -> str:
+    """ "leg room", "leg-room" and "legrooms" share one."""
+    return "".join(_words(spelling(aspect)))
 
 
-class Topics:
-    """`mentions` counts each spelling; `chosen` gives the user's own topic for some aspects."""
-
-    def __init__(self, mentions: Counter[str], chosen: Mapping[str, str]) -> None:
-        self._chosen = {_key(_words(spelling(aspect))): topic for aspect, topic in chosen.items()}
-        self._chosen_names = {topic.casefold(): topic for topic in chosen.values()}
-        self._counts: Counter[str] = Counter()
-        for aspect, count in mentions.items():
-            self._counts[_key(_words(aspect))] += count
-        self._one_word = {_key(words) for words in map(_words, mentions) if len(words) == 1}
-        roots = {aspect: self._root(_words(aspect)) for aspect in mentions}
-        # A topic goes by its commonest spelling: "entertainment system", not "system".
-        names = {"": OVERALL}
-        for aspect in sorted(mentions, key=lambda each: (-mentions[each], len(each), each)):
-            names.setdefault(roots[aspect], self._chosen_names.get(aspect, aspect))
-        names |= self._chosen
-        self.of_spelling = {aspect: names[root] for aspect, root in roots.items()}
-
-    def _root(self, words: _Words) -> str:
-        broader = None if _key(words) in self._chosen else self._broader(words)
-        return self._root(broader) if broader else _key(words)
-
-    def _broader(self, words: _Words) -> _Words | None:
-        """The shorter aspect that this one is a kind of, where people also use that alone."""
-        if _key(words) in self._one_word:
-            return None
-        count = self._counts[_key(words)]
-        for shorter in _shortenings(words):
-            key = _key(shorter)
-            if key in self._chosen or count <= _HEAD_SHARE * self._counts[key]:
-                return shorter
-        return None
+def broader_keys(aspect: str) -> Iterator[str]:
+    """Of the shorter aspects that this one is a kind of, the closest first: "battery life" is about the battery."""
+    return map("".join, _shortenings(_words(spelling(aspect))))
 
 
 def _shortenings(words: _Words) -> list[_Words]:

@@ -1,0 +1,1 @@
+"""How the bundled meaning model is built."""

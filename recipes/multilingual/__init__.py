@@ -1,0 +1,1 @@
+"""How the bundled multilingual model and its word table are built."""

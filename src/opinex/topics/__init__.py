@@ -1,0 +1,1 @@
+"""Sorts findings into topics by their meaning."""

@@ -1,0 +1,54 @@
+"""Groups findings whose vectors lie close."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy.cluster import hierarchy
+
+from opinex.topics.findings import Finding
+from opinex.topics.meaning import Vectors, unit
+
+_SETTLING_ROUNDS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Cluster:
+    findings: list[Finding]
+    vectors: Vectors
+
+    def __len__(self) -> int:
+        return len(self.findings)
+
+    @cached_property
+    def centre(self) -> Vectors:
+        return unit(self.vectors.mean(axis=0))
+
+    def part(self, chosen: "np.typing.ArrayLike") -> Self:
+        """The findings for which `chosen` is true."""
+        indexes = np.flatnonzero(chosen)
+        return type(self)([self.findings[index] for index in indexes], self.vectors[indexes])
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(self.findings + other.findings, np.concatenate([self.vectors, other.vectors]))
+
+
+def split(whole: Cluster, most: int, alike: float) -> list[Cluster]:
+    """At most so many clusters, the largest first. Two whose centres are as `alike` as this are one."""
+    if len(whole) < 2 or most < 2:
+        return [whole] if len(whole) else []
+    labels = hierarchy.fcluster(hierarchy.ward(whole.vectors), most, "maxclust")
+    # Ward's method never takes a merge back, so findings then move to their nearest centre.
+    for _ in range(_SETTLING_ROUNDS):
+        centres = np.stack([whole.vectors[labels == label].mean(axis=0) for label in np.unique(labels)])
+        labels = (whole.vectors @ unit(centres).T).argmax(axis=1)
+    clusters = [whole.part(labels == label) for label in np.unique(labels)]
+    while len(clusters) > 1:
+        centres = np.stack([each.centre for each in clusters])
+        likeness = np.triu(centres @ centres.T, k=1)
+        if likeness.max() < alike:
+            break
+        first, second = divmod(int(likeness.argmax()), len(clusters))
+        clusters[first] += clusters.pop(second)
+    return sorted(clusters, key=len, reverse=True)
