@@ -12,19 +12,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from opinex.errors import OpinexError
+from opinex.model_folders import BUNDLED as BUNDLED
+from opinex.model_folders import MEANING as MEANING
+from opinex.model_folders import MODELS as MODELS
+from opinex.model_folders import MULTILINGUAL as MULTILINGUAL
+from opinex.model_folders import SHARED_WORDS as SHARED_WORDS
+from opinex.model_folders import TOKENIZER as TOKENIZER
 from opinex.types import Splitter
 
 FORMAT_VERSION = 3
-MODELS = Path(__file__).parent / "models"
-BUNDLED = MODELS / "en-reviews-3"
-MULTILINGUAL = MODELS / "multi-reviews-1"
-MEANING = MODELS / "meaning-1"
-# The bundled models of many languages share one tokenizer and one word table, which lie here.
-SHARED_WORDS = MODELS / "multi-words-1"
 WORD_TABLE = "words.npy"
 SHARED_TENSOR = "shared_words"
 MANIFEST = "manifest.json"
-TOKENIZER = "tokenizer.json"
 ENCODER_CONFIG = "encoder.json"
 WEIGHT_MAP = "weights.json"
 RUN_RECORD = "run.json"

@@ -5,6 +5,8 @@ from os import PathLike
 from typing import Any, Literal, NamedTuple
 
 MAX_TEXT_CHARACTERS = 2_000_000
+NO_MODEL = "none"
+"""Stands in the place of a model's name where no model read a text."""
 
 File = str | PathLike[str]
 
@@ -36,6 +38,8 @@ class Triplet:
         sentiment: "positive", "neutral" or "negative".
         confidence: How sure the model is, from 0 to 1.
         request: Whether this is a wish or a suggestion. A request's sentiment is "negative".
+        topic: Its topic, if the job was given a topic file.
+        subtopic: Its subtopic, if the topic file names one.
     """
 
     aspect: Span | None
@@ -43,6 +47,8 @@ class Triplet:
     sentiment: Sentiment
     confidence: float = 1.0
     request: bool = False
+    topic: str | None = None
+    subtopic: str | None = None
 
     @property
     def kind(self) -> Kind:
@@ -50,7 +56,7 @@ class Triplet:
         return "request" if self.request else self.sentiment
 
     def to_dict(self) -> dict[str, Any]:
-        """The triplet as it stands in a result record. Only a request has the key `request`."""
+        """The triplet as it stands in a result record. It has `request`, `topic` and `subtopic` only where set."""
         aspect, opinion = (
             span and {"text": span.text, "start": span.start, "end": span.end} for span in (self.aspect, self.opinion)
         )
@@ -60,6 +66,8 @@ class Triplet:
             "sentiment": self.sentiment,
             "confidence": self.confidence,
             **({"request": True} if self.request else {}),
+            **({"topic": self.topic} if self.topic else {}),
+            **({"subtopic": self.subtopic} if self.subtopic else {}),
         }
 
 

@@ -6,7 +6,7 @@ from warnings import warn
 from opinex.errors import OpinexError, requires_extra
 from opinex.extractor import Extractor
 from opinex.files.tables.names import column_named
-from opinex.results import request_column
+from opinex.results import later_columns
 from opinex.results.tables import TRIPLET_TYPES, triplet_cells
 
 with requires_extra("pandas", "opinex.integrations.pandas"):
@@ -41,7 +41,7 @@ def extract_frame(frame: pandas.DataFrame, column: Hashable, extractor: Extracto
         for triplet in result or [None]:
             places.append(place)
             rows.append([*triplet_cells(triplet), triplet and triplet.request])
-    types = {**TRIPLET_TYPES, request_column.name_beside(frame.columns): bool}
+    types = {**TRIPLET_TYPES, later_columns.name_beside(frame.columns, "request"): bool}
     triplets = pandas.DataFrame(rows, index=frame.index.take(places), columns=list(types))
     return triplets.astype({name: _DTYPES[kind] for name, kind in types.items()})
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from opinex.errors import OpinexError
 from opinex.files.tables.base import Cells, Table, is_blank
 from opinex.files.tables.names import comparable, listed, names_a_text
-from opinex.results import request_column
+from opinex.results import later_columns
 from opinex.results.saved import whole_number
 from opinex.results.tables import RESULT_TYPES
 
@@ -46,7 +46,7 @@ def label_columns(table: Table, rows: Sequence[Cells]) -> dict[str, str]:
     others = [name for name in columns if name not in chosen.values()]
     chosen["text"] = _text_column(table.name, others, chosen, rows)
     # A help desk's export may well call its text column Request.
-    if request := request_column.find_in([name for name in columns if name != chosen["text"]]):
+    if request := later_columns.find_in([name for name in columns if name != chosen["text"]], "request"):
         chosen["request"] = request
     return chosen
 

@@ -7,8 +7,8 @@ from opinex.files.tables.base import Cells, Table, is_blank
 from opinex.labels.fences import is_fence
 from opinex.labels.problems import Labels, Problem
 from opinex.labels.sheet_columns import LABEL_COLUMNS, label_columns
+from opinex.results.later_columns import truth_of
 from opinex.results.records import kind_named
-from opinex.results.request_column import truth_of
 from opinex.results.saved import whole_cells, whole_number
 from opinex.text.search import find_term, nearest_pair, similar_words
 from opinex.types import KINDS, Example, Span, triplet_of_kind

@@ -29,6 +29,8 @@ class Record:
         triplets: The findings, in reading order.
         error: Why the row could not be read, or `None`.
         file: The input file's name, in a run over several files.
+        language: The text's ISO 639 code, or `None` where it is too short to tell.
+        unread: Whether no model read the text, because none is made for its language. Its `model` is then "none".
     """
 
     row: int
@@ -38,6 +40,8 @@ class Record:
     triplets: tuple[Triplet, ...] = ()
     error: str | None = None
     file: str | None = None
+    language: str | None = None
+    unread: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         """The record as it stands in a JSON Lines file."""
@@ -48,6 +52,8 @@ class Record:
             "fields": self.fields,
             "model": self.model,
             "triplets": [triplet.to_dict() for triplet in self.triplets],
+            "language": self.language,
+            **({"unread": True} if self.unread else {}),
             **({"error": self.error} if self.error else {}),
         }
 

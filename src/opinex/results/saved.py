@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, groupby, islice
 from typing import Any, NamedTuple
@@ -12,25 +12,37 @@ import msgspec
 from opinex.errors import OpinexError
 from opinex.files.spreadsheet_text import from_spreadsheet_text
 from opinex.files.tables.base import Cells, Table, is_blank
-from opinex.results import request_column
+from opinex.results import later_columns
 from opinex.results.records import Record, StoredTriplet
-from opinex.results.tables import CONTINUED, RESULT_TYPES
+from opinex.results.tables import CONTINUED, RESULT_TYPES, TOPIC_COLUMNS
 from opinex.scoring.threshold import confident
+from opinex.types import NO_MODEL, Triplet
 
 log = logging.getLogger(__name__)
 
 _RECORD_KEYS = {"text", "triplets"}
+_LATER_COLUMNS = ("request", "language", *TOPIC_COLUMNS)
 _SAMPLE_ROWS = 5000
+
+
+class _TripletWithTopic(StoredTriplet):
+    topic: Any = None
+    subtopic: Any = None
+
+    def checked(self, text: str) -> Triplet:
+        return replace(super().checked(text), topic=_named(self.topic), subtopic=_named(self.subtopic))
 
 
 class _StoredRecord(msgspec.Struct):
     row: int
     text: str
-    triplets: list[StoredTriplet]
+    triplets: list[_TripletWithTopic]
     fields: dict[str, Any] = {}
     model: Any = "unknown"
     error: Any = None
     file: Any = None
+    language: Any = None
+    unread: Any = None
 
 
 class Saved(NamedTuple):
@@ -69,7 +81,14 @@ def _checked(values: dict[str, Any], row: Cells, table: Table) -> Record:
             f"{table.name}, {row.place}: {error}. Run extract again, or give the export itself."
         ) from None
     problem, file = (str(each) if each else None for each in (stored.error, stored.file))
-    return Record(stored.row, stored.text, stored.fields, str(stored.model), triplets, problem, file)
+    language, model = _named(stored.language), str(stored.model)
+    # A table has only the model's name to say so.
+    unread = not triplets and bool(stored.unread or (language and model == NO_MODEL))
+    return Record(stored.row, stored.text, stored.fields, model, triplets, problem, file, language, unread)
+
+
+def _named(cell: Any) -> str | None:
+    return None if is_blank(cell) else str(cell)
 
 
 def _from_rows(table: Table) -> Saved:
@@ -81,15 +100,16 @@ def _from_rows(table: Table) -> Saved:
             break
     if not sample:
         return Saved(iter(()))
-    request = request_column.find_in(list(sample[0].values))
-    inputs = [name for name in sample[0].values if name not in ("row", request, *RESULT_TYPES)]
+    header = list(sample[0].values)
+    later = {name: column for name in _LATER_COLUMNS if (column := later_columns.find_in(header, name))}
+    inputs = [name for name in header if name not in ("row", *later.values(), *RESULT_TYPES)]
     text_column = _text_column(inputs, sample[-1])
     fields = [name for name in inputs if name != text_column]
-    return Saved(_grouped(chain(sample, rows), table, text_column, fields, request), text_column)
+    return Saved(_grouped(chain(sample, rows), table, text_column, fields, later), text_column)
 
 
 def _grouped(
-    rows: Iterator[Cells], table: Table, text_column: str, fields: Sequence[str], request: str | None
+    rows: Iterator[Cells], table: Table, text_column: str, fields: Sequence[str], later: Mapping[str, str]
 ) -> Iterator[Record]:
     seen = set()
     for number, group in groupby(rows, key=lambda row: row.values["row"]):
@@ -104,10 +124,9 @@ def _grouped(
             "text": str(first.values.get(text_column) or ""),
             "fields": {name: first.values[name] for name in fields},
             "model": first.values["model"],
-            "triplets": [
-                _triplet(row.values, request) for row in (first, *more) if not is_blank(row.values["opinion"])
-            ],
+            "triplets": [_triplet(row.values, later) for row in (first, *more) if not is_blank(row.values["opinion"])],
             "error": first.values["error"] or None,
+            "language": first.values[later["language"]] if "language" in later else None,
         }
         yield _checked(record, first, table)
 
@@ -151,16 +170,17 @@ def _text_column(inputs: Sequence[str], row: Cells) -> str:
     return max(inputs, key=lambda name: len(str(row.values[name])), default="text")
 
 
-def _triplet(values: dict[str, Any], request_name: str | None) -> dict[str, Any]:
-    confidence = _decimal(values["confidence"])
+def _triplet(values: dict[str, Any], later: Mapping[str, str]) -> dict[str, Any]:
+    confidence, request_name = _decimal(values["confidence"]), later.get("request")
     spans = {role: _span(values, role) for role in ("aspect", "opinion")}
-    request = request_column.truth_of(values[request_name]) if request_name else None
+    request = later_columns.truth_of(values[request_name]) if request_name else None
     if request_name and request is None and values["sentiment"] == "negative":
         unclear = str(values[request_name])[:40]
         log.warning(
             "Row %s: %r in %r is neither yes nor no, so it is a complaint.", values["row"], unclear, request_name
         )
-    return {**spans, "sentiment": values["sentiment"], "confidence": confidence, "request": request}
+    topics = {name: values[later[name]] for name in TOPIC_COLUMNS if name in later}
+    return {**spans, "sentiment": values["sentiment"], "confidence": confidence, "request": request, **topics}
 
 
 def _span(values: dict[str, Any], role: str) -> dict[str, Any] | None:

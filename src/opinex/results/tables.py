@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -12,9 +12,9 @@ from opinex.files.output import write_through_temporary_folder
 from opinex.files.reviews import Reviews
 from opinex.files.spreadsheet_text import as_spreadsheet_text
 from opinex.files.tables.base import distinct_names
-from opinex.results import request_column
+from opinex.results import later_columns
 from opinex.results.records import Record
-from opinex.types import Triplet
+from opinex.types import NO_MODEL, Triplet
 
 # What a spreadsheet's cell holds. Longer values are written once per review, not once per triplet.
 CELL_CHARACTERS = 32_767
@@ -26,6 +26,7 @@ TRIPLET_TYPES: dict[str, type] = {
     **dict.fromkeys(("aspect_start", "aspect_end", "opinion_start", "opinion_end"), int),
 }
 RESULT_TYPES: dict[str, type] = {**TRIPLET_TYPES, "model": str, "error": str}
+TOPIC_COLUMNS = ("topic", "subtopic")
 CONTINUED = " (continued)"
 
 
@@ -47,8 +48,11 @@ class _Column:
 class ResultTable:
     """Goes through the records once to learn their columns, and again for each use of `rows`."""
 
-    def __init__(self, records: Callable[[], Iterable[Record]], source: Reviews) -> None:
-        self._records = records
+    def __init__(
+        self, records: Callable[[], Iterable[Record]], source: Reviews, topic_columns: Sequence[str] = ()
+    ) -> None:
+        """`topic_columns` are those of `TOPIC_COLUMNS` that the table should have."""
+        self._records, self._topic_columns = records, topic_columns
         self._text_column = source.text_columns[0] if len(source.text_columns) == 1 else None
         self._inputs: dict[str | None, _Column] = {name: _Column() for name in (*source.columns, self._text_column)}
         for record in records():
@@ -59,13 +63,13 @@ class ResultTable:
                     column.longest = max(column.longest, _utf16_length(str(value)))
         own = {"row", *RESULT_TYPES, *(() if self._text_column else ["text"])}
         inputs = ["text" if name is None else f"input_{name}" if name.lower() in own else name for name in self._inputs]
-        names = ["row", *inputs, *RESULT_TYPES, request_column.name_beside(inputs)]
+        later = {"request": bool, "language": str, **dict.fromkeys(topic_columns, str)}
+        names = ["row", *inputs, *RESULT_TYPES, *(later_columns.name_beside(inputs, name) for name in later)]
         self.header = [_encodable(name) for name in distinct_names(names)]
         self.columns = [
             _Column({int}),
             *self._inputs.values(),
-            *(_Column({kind}) for kind in RESULT_TYPES.values()),
-            _Column({bool}),
+            *(_Column({kind}) for kind in (*RESULT_TYPES.values(), *later.values())),
         ]
 
     def _input_cells(self, record: Record) -> dict[str | None, Any]:
@@ -77,8 +81,10 @@ class ResultTable:
         for record in self._records():
             cells = self._input_cells(record)
             inputs = [cells.get(name) for name in self._inputs]
+            model = NO_MODEL if record.unread else record.model
             for triplet in record.triplets or [None]:
-                found = [*triplet_cells(triplet), record.model, record.error, triplet and triplet.request]
+                found = [*triplet_cells(triplet), model, record.error, triplet and triplet.request, record.language]
+                found += [triplet and getattr(triplet, name) for name in self._topic_columns]
                 yield [record.row, *inputs, *map(_cell, found)]
                 inputs = [
                     None if isinstance(value, str) and len(value) > CELL_CHARACTERS else value for value in inputs

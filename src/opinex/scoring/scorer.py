@@ -38,7 +38,7 @@ class Scores:
 
 def distinct(triplets: Iterable[Triplet]) -> set[Triplet]:
     """A request is a negative triplet here, as it is in the public sets."""
-    return {replace(triplet, confidence=1.0, request=False) for triplet in triplets}
+    return {replace(triplet, confidence=1.0, request=False, topic=None, subtopic=None) for triplet in triplets}
 
 
 def triplet_counts(gold: Iterable[Triplet], predicted: Iterable[Triplet]) -> Counts:

@@ -1,4 +1,4 @@
-"""The column that marks requests in a table. It came after the others, so an export's own `request` keeps its name."""
+"""The columns `request`, `language`, `topic` and `subtopic`. They came later, so an export's own keep their names."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from opinex.files.tables.base import is_blank
 from opinex.files.tables.names import comparable
 
-_OUR_NAME = re.compile(r"(opinex_)*request")
 # A spreadsheet saves a truth value in its user's language.
 _YES = frozenset(
     "true yes y x 1 1.0 ! ✓ request ja oui sí sim wahr vrai verdadero verdadeiro vero waar sant sand sann prawda "
@@ -18,18 +17,19 @@ _NO = frozenset(
 )
 
 
-def name_beside(columns: Iterable[object]) -> str:
-    taken, name = {comparable(str(column)) for column in columns}, "request"
+def name_beside(columns: Iterable[object], name: str) -> str:
+    taken = {comparable(str(column)) for column in columns}
     while name in taken:
         name = f"opinex_{name}"
     return name
 
 
-def find_in(columns: Sequence[str]) -> str | None:
+def find_in(columns: Sequence[str], name: str) -> str | None:
     """In a table that `extract` wrote, ours stands after `model`. One before it came with the export."""
     names = list(map(comparable, columns))
     first = names.index("model") if {"model", "confidence"} <= set(names) else 0
-    return max((column for column in columns[first:] if _OUR_NAME.fullmatch(comparable(column))), key=len, default=None)
+    ours = (column for column in columns[first:] if re.fullmatch(f"(opinex_)*{name}", comparable(column)))
+    return max(ours, key=len, default=None)
 
 
 def truth_of(cell: object) -> bool | None:
