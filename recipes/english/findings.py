@@ -39,7 +39,7 @@ def real_sentences(data: Path, folder: str = "labelled") -> Iterator[RealSentenc
             if passage not in texts:
                 raise OpinexError(f"{data / file} lacks the labelled text {passage}. Fetch the file again.")
             sentence = _span(place, texts[passage])
-            triplets = tuple(_referenced_triplet(label, sentence.text) for label in labels)
+            triplets = tuple(referenced_triplet(label, sentence.text) for label in labels)
             example = Example(sentence.text, triplets, one_sentence=True, style=STYLE)
             yield RealSentence(file, passage, sentence.start, split, example)
 
@@ -52,7 +52,7 @@ def label_file_name(file: str) -> str:
     return Path(file).with_suffix(".tsv").as_posix().replace("/train", "").replace("/", "-")
 
 
-def _referenced_triplet(label: str, text: str) -> Triplet:
+def referenced_triplet(label: str, text: str) -> Triplet:
     aspect, opinion, sign = label.split("|")
     return triplet_of_kind(_span(aspect, text) if aspect else None, _span(opinion, text), KIND_OF_SIGN[sign])
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from opinex.labels.datasets import read_split
 from opinex.types import Example
 from recipes.english import corpus as english
-from recipes.english.findings import STYLE, typed_triplet
+from recipes.english.findings import STYLE, referenced_triplet, typed_triplet
 from recipes.english.held_out import HeldOut
-from recipes.english.public_texts import lines_of
+from recipes.english.public_texts import lines_of, public_file
 from recipes.english.typed import half_as_typed
 from recipes.multilingual import parallel
 
@@ -51,8 +51,31 @@ class Corpus:
         return [replace(each, style=PUBLIC_STYLE) for each in half_as_typed(self.held_out.learnable(examples), turn)]
 
     def written(self, round: int) -> list[Example]:
-        lines = [line for path in sorted(FOLDER.glob(f"written/round-{round}/*.tsv")) for line in lines_of(path)]
-        return self.held_out.learnable(
-            Example(text, tuple(typed_triplet(label, text) for label in labels), one_sentence=True, style=STYLE)
-            for text, *labels in (line.split("\t") for line in lines)
-        )
+        return self.held_out.learnable(_written(f"round-{round}"))
+
+    def labelled(self) -> list[Example]:
+        """Lines of the public sets, labelled as findings."""
+        examples = []
+        for path in sorted(FOLDER.glob("labelled/*.tsv")):
+            rows = [line.split("\t") for line in lines_of(path)]
+            public = {file: lines_of(public_file(self.data, file)) for file in {row[0] for row in rows}}
+            for file, number, *labels in rows:
+                text = public[file][int(number) - 1].partition("####")[0]
+                triplets = tuple(referenced_triplet(label, text) for label in labels)
+                examples.append(Example(text, triplets, one_sentence=True, style=STYLE))
+        return self.held_out.learnable(examples)
+
+    def own(self) -> list[Example]:
+        return [*self.written(round=1), *self.written(round=2), *self.labelled()]
+
+    def dev(self) -> list[Example]:
+        """Invented sentences in every language, which choose the calibration of the `finding` style."""
+        return _written("dev")
+
+
+def _written(folder: str) -> list[Example]:
+    lines = [line for path in sorted(FOLDER.glob(f"written/{folder}/*.tsv")) for line in lines_of(path)]
+    return [
+        Example(text, tuple(typed_triplet(label, text) for label in labels), one_sentence=True, style=STYLE)
+        for text, *labels in (line.split("\t") for line in lines)
+    ]

@@ -59,10 +59,10 @@ def scored(data: Path) -> HeldOut:
 
 @cache
 def _lines(data: Path, file: str) -> list[Line]:
-    return [_line(number, line) for number, line in enumerate(lines_of(public_file(data, file)), 1)]
+    return [line_of(number, line) for number, line in enumerate(lines_of(public_file(data, file)), 1)]
 
 
-def _line(number: int, line: str) -> Line:
+def line_of(number: int, line: str) -> Line:
     text, _, written = line.partition("####")
     triplets, categories, whole = [], [], True
     for term, category, sentiment in _LABEL.findall(written.removeprefix("[")):

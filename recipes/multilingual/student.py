@@ -1,8 +1,13 @@
 """The stages of the multilingual model."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from opinex.bundle import MULTILINGUAL, Bundle
 from opinex.training.job import Job
+from opinex.types import Example
+from recipes.english.corpus import sources_of
 from recipes.english.findings import STYLE, real_split
 from recipes.multilingual.corpus import NATIVE_SETS, STYLES, Corpus
 
@@ -22,11 +27,34 @@ _SETTINGS = {
     "dropout": 0.05,
     "soft_labels": True,
 }
+_ENGLISH_LATER = 4_000
+# Chosen on M-ABSA's and the native sets' dev sentences. Before calibration.
+THRESHOLDS = {STYLE: 0.4}
 
 
 def first_job(corpus: Corpus, encoder: Path, command: str) -> Job:
     """From the bare encoder, mostly on English, which has the most labels."""
     train = [*corpus.english(turn=0), *corpus.native(turn=0), *corpus.written(round=1)]
     settings = {**_SETTINGS, "name": "first-student", "encoder": str(encoder)}
-    sources = [f"{name} train" for name in NATIVE_SETS]
+    sources = [*sources_of([STYLE]), *(f"{name} train" for name in NATIVE_SETS)]
     return Job(train, real_split(corpus.data, "dev")[::3], settings, sources, command)
+
+
+def second_job(corpus: Corpus, first: Bundle, command: str) -> Job:
+    """On the project's own sentences in the other languages."""
+    train = [*corpus.own(), *corpus.english(turn=1)[:_ENGLISH_LATER]]
+    settings = {**_SETTINGS, "name": "second-student", "encoder_rate": 1.7e-4, "head_rate": 6e-4}
+    sources = [f"{name} train, model-labelled" for name in (*NATIVE_SETS, "m-absa/hotels", "m-absa/courses")]
+    return Job(train, corpus.dev()[::2], settings, [*sources, "invented sentences, model-labelled"], command, first)
+
+
+def third_job(corpus: Corpus, completed: Sequence[Example], second: Bundle, command: str) -> Job:
+    """On those again, and on M-ABSA's sentences with the opinions that the second student found."""
+    train = [*corpus.own(), *completed, *corpus.english(turn=2)[:_ENGLISH_LATER], *corpus.native(turn=1)[::2]]
+    settings = {**_SETTINGS, "name": MULTILINGUAL.name, "encoder_rate": 1.5e-4, "head_rate": 5e-4}
+    return Job(train, corpus.dev()[::2], settings, ["m-absa/hotels train", "m-absa/courses train"], command, second)
+
+
+def shipping_job(corpus: Corpus, third: Job) -> Job:
+    """The third student again, for rounding it to int8 and calibrating it."""
+    return replace(third, dev=corpus.dev(), settings={**third.settings, "calibrate": True})

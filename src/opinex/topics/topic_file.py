@@ -76,6 +76,8 @@ def read_topic_file(path: Path) -> Codebook:
                         f"{path}, {row.place}: {aspect!r} is already under {earlier!r}. Keep one of the rows."
                     )
                 listed_in_cells |= {part: placement for part in map(spelling, re.split("[,;]", aspect)) if part}
+    if not whole and not categories:
+        raise OpinexError(f"{path} has no topics. Give each a row, under the header row.")
     return Codebook(listed_in_cells | whole, list(dict.fromkeys(categories)))
 
 
@@ -87,7 +89,8 @@ def _known_columns(header: Sequence[str], path: Path) -> dict[str, str]:
             known.setdefault(name, plain[other.removesuffix("s")])
     if "topic" not in known:
         raise OpinexError(
-            f"{path} needs a column 'topic', with 'description' or 'aspect' beside it, and has {listed(header) or 'none'}."
+            f"{path} needs a column 'topic', and has {listed(header) or 'none'}. "
+            "Give it a header row such as: topic,description"
         )
     if unknown := [column for column in header if column not in known.values()]:
         log.warning(
