@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 _MODULES_OF_EXTRA = {
     "train": {"torch", "transformers", "onnx", "scipy"},
-    "serve": {"fastapi", "prometheus_client", "pydantic", "starlette", "uvicorn"},
+    "serve": {"fastapi", "fastapi_offline", "prometheus_client", "pydantic", "starlette", "uvicorn"},
     "ray": {"ray", "pandas"},
     "spacy": {"spacy"},
     "pandas": {"pandas"},

@@ -10,6 +10,7 @@ from typing import Any
 
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
+from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.requests import ClientDisconnect
 
@@ -92,7 +93,7 @@ def _has_key(request: Request, key: str) -> bool:
 
 
 def create_app(engine: Engine, max_requests: int, api_key: str | None) -> FastAPI:
-    app = FastAPI(title="opinex", version=__version__, redoc_url=None)
+    app = FastAPIOffline(title="opinex", version=__version__, redoc_url=None)
     extraction = Extraction(engine, max_requests, api_key)
     page = environment("opinex.server").get_template("page.html").render(model=engine.name, needs_key=bool(api_key))
 
