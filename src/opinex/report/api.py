@@ -21,6 +21,7 @@ from opinex.report.analysis import Analysis
 from opinex.report.dates import DateOrder
 from opinex.report.facets import Choices
 from opinex.report.page import Page, recorded_checksum
+from opinex.report.summary import summary_of
 from opinex.results.api import records_of
 from opinex.results.saved import saved_records
 from opinex.results.tables import RESULT_TYPES
@@ -44,7 +45,7 @@ class Report:
     def __init__(
         self, analysis: Analysis, tally: Tally, inputs: Sequence[Path], text_columns: Sequence[str], *, own_topics: bool
     ) -> None:
-        self.summary: dict[str, Any] = analysis.summary(text_columns)
+        self.summary: dict[str, Any] = summary_of(analysis, text_columns)
         self.tally = tally
         self._page = Page(analysis, self.summary)
         self._grouping = (

@@ -30,6 +30,7 @@ class Choices:
     rating: str | None = None
     date_order: DateOrder | None = None
     any_language: bool = False
+    compare: Sequence[str] = ()
 
 
 class Position(NamedTuple):
@@ -44,7 +45,7 @@ class Facets:
     def __init__(
         self, choices: Choices, first_rows: Sequence[dict[str, Any]], source: str, questions: Mapping[str, Question]
     ) -> None:
-        self._choices = choices
+        self._choices, self.date_order = choices, choices.date_order
         known = list(dict.fromkeys(name for fields in first_rows for name in fields))
         sample = {name: [cell for fields in first_rows if (cell := _written(fields.get(name)))] for name in known}
         self.columns: dict[str, str] = {}

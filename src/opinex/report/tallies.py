@@ -3,7 +3,7 @@
 import math
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
@@ -61,16 +61,19 @@ class Stances:
 class Ratings:
     count: int = 0
     total: float = 0.0
+    squares: float = 0.0
 
     def add(self, rating: float) -> None:
         self.count += 1
         self.total += rating
+        self.squares += rating**2
 
 
 @dataclass
 class TopicTally:
     stances: Stances = field(default_factory=Stances)
     phrases: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    subtopics: dict[str, Stances] = field(default_factory=lambda: defaultdict(Stances))
     by_group: dict[str, Stances] = field(default_factory=lambda: defaultdict(Stances))
     by_day: dict[date, Stances] = field(default_factory=lambda: defaultdict(Stances))
     complaint_ratings: Ratings = field(default_factory=Ratings)
@@ -85,22 +88,34 @@ class Tallies:
     groups: Counter[str] = field(default_factory=Counter)
     days: Counter[date] = field(default_factory=Counter)
     ratings: Ratings = field(default_factory=Ratings)
+    # For each set of topics that some review complains about, which is all that a regression on them needs.
+    ratings_by_complaints: dict[tuple[str, ...], Ratings] = field(default_factory=lambda: defaultdict(Ratings))
+    # The phrases of what no category took, by subtopic.
+    other_phrases: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     reviews: int = 0
     with_findings: int = 0
 
-    def add(self, mentions: Iterable[Mention], position: Position, place: int) -> None:
+    def add(self, mentions: Sequence[Mention], position: Position, place: int) -> None:
         group, day, rating = position
         kinds: dict[str, set[Kind]] = defaultdict(set)
         for topic, kind, phrase in dict.fromkeys(mention[:3] for mention in mentions):
             kinds[topic].add(kind)
             self.topics[topic].phrases[kind][phrase] += 1
             self.phrases[kind][phrase] += 1
+        subtopics: dict[tuple[str, str], set[Kind]] = defaultdict(set)
+        for mention in mentions:
+            if mention.subtopic:
+                subtopics[mention.topic, mention.subtopic].add(mention.kind)
+        for (topic, subtopic), stance in subtopics.items():
+            self.topics[topic].subtopics[subtopic].add(stance)
         self.reviews += 1
         self.with_findings += bool(kinds)
         self.groups.update([group] if group else ())
         self.days.update([day] if day else ())
         if rating is not None:
             self.ratings.add(rating)
+            complaints = tuple(sorted(topic for topic, stance in kinds.items() if "negative" in stance))
+            self.ratings_by_complaints[complaints].add(rating)
         for topic, stance in kinds.items():
             tally = self.topics[topic]
             tally.stances.add(stance)

@@ -21,6 +21,7 @@ _MAX_PERIODS = 26
 # Several topics are tested at once, so a change must pass the 1 % level.
 _Z_CHANGE = 2.58
 _MIN_COMPLAINTS = 10
+_DIRECTIONS = {"worse": "rising", "better": "falling", "unclear": "steady"}
 
 
 def trends(days: Counter[date], topics: Sequence[tuple[str, TopicTally]], finest: str) -> dict[str, Any]:
@@ -33,7 +34,7 @@ def trends(days: Counter[date], topics: Sequence[tuple[str, TopicTally]], finest
     reviews: Counter[date] = Counter()
     for day, count in days.items():
         reviews[period_of(day)] += count
-    periods, middle = sorted(reviews), _quantile(days, 0.5)
+    periods, middle = sorted(reviews), _middle(days)
 
     def series(name: str, tally: TopicTally) -> dict[str, Any]:
         counts = {sentiment: dict.fromkeys(periods, 0) for sentiment in ("positive", "negative")}
@@ -50,6 +51,28 @@ def trends(days: Counter[date], topics: Sequence[tuple[str, TopicTally]], finest
         "periods": [{"start": period.isoformat(), "reviews": reviews[period]} for period in periods],
         "topics": [series(*topic) for topic in topics],
     }
+
+
+def complaint_trends(days: Counter[date], topics: Sequence[tuple[str, TopicTally]]) -> dict[str, dict[str, Any]]:
+    """For each topic with enough dated complaints to be tested."""
+    middle = _middle(days)
+    since = min((day for day in days if day > middle), default=None)
+    return {
+        name: {
+            "direction": _DIRECTIONS[change["change"]],
+            "earlier": change["complaints_before"],
+            "later": change["complaints_after"],
+            "since": since.isoformat(),
+        }
+        for name, tally in topics
+        if since and sum(stances.negative for stances in tally.by_day.values()) >= _MIN_COMPLAINTS
+        for change in [_change(days, tally, middle)]
+    }
+
+
+def _middle(days: Counter[date]) -> date:
+    """The last day of the earlier half. Where the last date holds most reviews, it is the later half by itself."""
+    return min(_quantile(days, 0.5), sorted(days)[-2:][0])
 
 
 def _quantile(days: Counter[date], share: float) -> date:

@@ -1,0 +1,128 @@
+"""Every figure of the page; docs/report.md describes the keys."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+from opinex.report.analysis import Analysis
+from opinex.report.comparison import comparison
+from opinex.report.costs import costs_of
+from opinex.report.priorities import fix_first, requests
+from opinex.report.tallies import Tallies, TopicTally
+from opinex.report.trends import complaint_trends, trends
+from opinex.topics.codebook import OTHER
+
+_TOP_PHRASES = 5
+_TREND_TOPICS = 12
+_MIN_RATED_COMPLAINTS = 3
+
+
+def summary_of(analysis: Analysis, text_columns: Sequence[str]) -> dict[str, Any]:
+    tallies, facets, topics = analysis.tallies, analysis.facets, _topics(analysis)
+    columns, compared = facets.columns, analysis.choices.compare
+    summary = {
+        "source": analysis.source,
+        "sources": [analysis.source],
+        "text_columns": list(text_columns),
+        "model": ", ".join(analysis.models),
+        "reviews": tallies.reviews + analysis.left_out.total(),
+        "with_findings": tallies.with_findings,
+        "without_findings": tallies.reviews - tallies.with_findings,
+        **{reason: analysis.left_out[reason] for reason in ("empty", "not_english", "unreadable")},
+        "duplicates": 0,
+        "languages": dict(analysis.languages.most_common()),
+        "ignored": analysis.ignored.phrases,
+        "shared_opening": analysis.openings.shared(tallies.reviews),
+        **fix_first(topics, tallies.reviews, analysis.quotes),
+        "requests": requests(topics, analysis.quotes),
+        "coverage": _coverage(analysis) if analysis.given.categories else None,
+        "compare": comparison(compared, facets, tallies) if compared else None,
+        "topics": topics,
+    }
+    if "by" in columns:
+        summary["by"] = {"column": columns["by"], "groups": _groups(tallies)}
+    if "date" in columns:
+        over_time = trends(tallies.days, tallies.ranked()[:_TREND_TOPICS], facets.date_period)
+        summary["date"] = {"column": columns["date"], **over_time}
+    if "rating" in columns:
+        summary["rating"] = {"column": columns["rating"], **_ratings(tallies)}
+    return summary
+
+
+def _topics(analysis: Analysis) -> list[dict[str, Any]]:
+    tallies, general, ranked = analysis.tallies, analysis.grouping.general, analysis.tallies.ranked()
+    costs = {
+        name: {**cost._asdict(), "overall": cost.points * tallies.topics[name].stances.negative / tallies.reviews}
+        for name, cost in costs_of(tallies.ratings_by_complaints, general).items()
+    }
+    over_time = complaint_trends(tallies.days, ranked) if tallies.days else {}
+    return [
+        {
+            "name": name,
+            **tally.stances.figures(),
+            "praise": _commonest_phrases(tally, tallies, "positive", "negative"),
+            "complaints": _commonest_phrases(tally, tallies, "negative", "positive"),
+            "general": name in general,
+            "subtopics": [
+                {"name": subtopic, **stances.figures()}
+                for subtopic, stances in sorted(tally.subtopics.items(), key=lambda each: (-each[1].reviews, each[0]))
+            ],
+            "cost": costs.get(name),
+            "trend": over_time.get(name),
+        }
+        for name, tally in ranked
+    ]
+
+
+def _by_use(phrases: Counter[str]) -> list[tuple[str, int]]:
+    return sorted(phrases.items(), key=lambda each: (-each[1], len(each[0]), each[0]))
+
+
+def _commonest_phrases(tally: TopicTally, tallies: Tallies, sentiment: str, opposite: str) -> list[dict[str, Any]]:
+    # A phrase that mostly means the opposite is a slip of the model, and would read as nonsense.
+    fitting = (
+        {"phrase": words, "reviews": count}
+        for words, count in _by_use(tally.phrases[sentiment])
+        if tallies.phrases[sentiment][words] >= tallies.phrases[opposite][words]
+    )
+    return list(islice(fitting, _TOP_PHRASES))
+
+
+def _coverage(analysis: Analysis) -> dict[str, Any]:
+    findings = analysis.placed.total()
+    covered = sum(count for (topic, _), count in analysis.placed.items() if topic != OTHER)
+    parts = sorted(analysis.tallies.other_phrases.items(), key=lambda each: (-each[1].total(), each[0]))
+    return {
+        "findings": findings,
+        "covered": covered,
+        "share": covered / findings if findings else 1.0,
+        "other": [
+            {"name": name, "findings": own.total(), "phrases": [words for words, _ in _by_use(own)[:_TOP_PHRASES]]}
+            for name, own in parts
+        ],
+    }
+
+
+def _groups(tallies: Tallies) -> list[dict[str, Any]]:
+    topics: dict[str, dict[str, Any]] = {group: {} for group in tallies.groups}
+    for name, tally in tallies.ranked():
+        for group, stances in tally.by_group.items():
+            topics[group][name] = stances.figures()
+    return [{"name": group, "reviews": count, "topics": topics[group]} for group, count in tallies.groups.most_common()]
+
+
+def _ratings(tallies: Tallies) -> dict[str, Any]:
+    everyone = tallies.ratings
+    complaints: list[dict[str, Any]] = [
+        {
+            "name": name,
+            "reviews": rated.count,
+            "mean": rated.total / rated.count,
+            "mean_of_others": (everyone.total - rated.total) / (everyone.count - rated.count),
+        }
+        for name, tally in tallies.ranked()
+        if _MIN_RATED_COMPLAINTS <= (rated := tally.complaint_ratings).count < everyone.count
+    ]
+    complaints.sort(key=lambda each: each["mean"])
+    return {"rated_reviews": everyone.count, "mean": everyone.total / everyone.count, "complaints": complaints}
