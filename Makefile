@@ -2,6 +2,9 @@ PYTHON ?= python3
 # Pinned for development only: users keep whichever build of torch suits their machine.
 TORCH ?= torch==2.13.0
 BIN := .venv/bin
+# A file's tests stay together, to share its server, browser or Ray, and the files go in the order of tests/conftest.py.
+# A process that a hanging test has ended is not restarted, since it would run that test again.
+IN_PARALLEL := -n 2 --dist loadfile --no-loadscope-reorder --max-worker-restart 0
 
 .PHONY: demo test lint browser
 
@@ -9,8 +12,9 @@ demo: .venv/base
 	$(BIN)/opinex extract examples/invented-reviews.csv
 
 # On a fresh machine the demo runs before the extras are added, on the versions that a base install gets.
-test: demo lint browser
-	$(BIN)/pytest
+test: demo
+	$(MAKE) -j2 lint browser
+	OMP_NUM_THREADS=1 $(BIN)/pytest $(IN_PARALLEL)
 
 lint: .venv/dev
 	$(BIN)/ruff check .

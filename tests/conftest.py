@@ -1,11 +1,11 @@
 import os
 import shutil
-from functools import cache
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 from support import EXAMPLES, OVERFITTING, ROOT, V2_LINES, serving, written
 
 import opinex
@@ -14,6 +14,8 @@ from opinex.text.pieces import PieceTokenizer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+# Only a failure waits this long, and the default is too short while other tests share the cores.
+expect.set_options(timeout=30_000)
 
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium")
 QUIET = [
@@ -24,6 +26,20 @@ QUIET = [
     "--disable-sync",
 ]
 TINY = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+# Each process takes the next whole file, and a slow one that came last would leave the other core idle.
+SLOW_FILES = ("test_docs.py", "test_ray.py", "test_training.py", "test_reproduce.py", "test_precision.py")
+
+
+def pytest_collection_modifyitems(items):
+    places = {name: place for place, name in enumerate(SLOW_FILES)}
+    items.sort(key=lambda item: places.get(item.path.name, len(places)))
+
+
+@pytest.fixture(scope="session")
+def common_folder(tmp_path_factory):
+    """A temporary folder that all the processes of this run share."""
+    own = tmp_path_factory.getbasetemp()
+    return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
 
 
 @pytest.fixture(scope="session")
@@ -74,15 +90,17 @@ def tiny_roberta(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def trained(tiny_bert, tmp_path_factory):
+def trained(tiny_bert, common_folder):
     """The folder of a tiny model of an architecture, which has learned EXAMPLES by heart."""
     from opinex.training.job import Job
     from opinex.training.trainer import run_job
 
-    @cache
     def folder_of(arch):
-        folder = tmp_path_factory.mktemp(arch) / "model"
-        run_job(Job(EXAMPLES, EXAMPLES, {"arch": arch, "encoder": tiny_bert, **OVERFITTING}), folder)
+        folder = common_folder / f"trained-{arch}" / "model"
+        folder.parent.mkdir(exist_ok=True)
+        with FileLock(folder.parent.with_suffix(".lock")):
+            if not folder.exists():
+                run_job(Job(EXAMPLES, EXAMPLES, {"arch": arch, "encoder": tiny_bert, **OVERFITTING}), folder)
         return folder
 
     return folder_of
@@ -115,7 +133,7 @@ def server():
         yield running
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def cluster():
     """A real Ray on loopback, which processes that the tests start find through RAY_ADDRESS."""
     with pytest.MonkeyPatch.context() as patch:
