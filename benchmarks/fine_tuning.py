@@ -17,7 +17,7 @@ import opinex
 from opinex.cli.terminal import markdown_table
 from opinex.labels.datasets import read_split
 from opinex.labels.selection import most_informative, uncertainty
-from opinex.labels.writing import write_labels
+from opinex.labels.writing import Origin, write_labels
 from opinex.scoring.threshold import f1_at
 from opinex.types import Example
 
@@ -34,7 +34,7 @@ def score_on(model: Path | None, test: list[Example], threads: int | None, style
 def tune(labels: list[Example], test: list[Example], seed: int, threads: int | None) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as name:
         sheet, model = Path(name, "labels.csv"), Path(name, "model")
-        write_labels(sheet, labels, range(len(labels)), "gold")
+        write_labels(sheet, labels, [Origin(row, "gold") for row in range(len(labels))])
         start = time.perf_counter()
         limit = ["--set", f"threads={threads}"] if threads else []
         megabytes = peak_megabytes("train", sheet, "--from", "default", "-o", model, "--seed", seed, *limit)

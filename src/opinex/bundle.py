@@ -117,12 +117,17 @@ class Bundle:
         (self.folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(self.manifest)) + b"\n")
 
 
+def names_a_model(name: str | Path | None) -> bool:
+    """`None` and "default" leave it to opinex which model reads a text."""
+    return name not in (None, "default")
+
+
 def model_folder(name: str | Path | None) -> Path:
     """`None` and the word "default" name the bundled English model, and "multilingual" the other one."""
     # A folder of the user's by that name keeps its meaning.
     if name == "multilingual" and not Path(name).is_dir():
         return MULTILINGUAL
-    return BUNDLED if name in (None, "default") else Path(name or ".").expanduser()
+    return Path(name or ".").expanduser() if names_a_model(name) else BUNDLED
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -3,10 +3,11 @@
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
-from opinex.bundle import Bundle, model_folder
+from opinex.bundle import Bundle, model_folder, names_a_model
 from opinex.errors import OpinexError
 from opinex.result import Result
 from opinex.runtime.engine import Engine
+from opinex.runtime.routing import Routing
 from opinex.types import MAX_TEXT_CHARACTERS, Example
 
 
@@ -24,8 +25,9 @@ class Extractor:
         threads: int | None = None,
         min_confidence: float | None = None,
         style: str | None = None,
+        language: str | None = None,
     ) -> None:
-        self._engine = Engine(Bundle.open(model_folder(model)), threads, min_confidence, style)
+        self._engine = engine_of(model, threads, min_confidence, style, language=language)
 
     def __repr__(self) -> str:
         engine = self._engine
@@ -34,7 +36,7 @@ class Extractor:
 
     @property
     def name(self) -> str:
-        """The model's name, as it stands in result records."""
+        """The name of the model that was asked for, or else of the English one. Each result names its own."""
         return self._engine.name
 
     def extract(self, text: str) -> Result:
@@ -44,7 +46,7 @@ class Extractor:
             text: A review of up to 2,000,000 characters.
 
         Returns:
-            The triplets in reading order.
+            The triplets in reading order, with the text's `language`.
 
         Raises:
             TypeError: The text is not a string.
@@ -76,18 +78,27 @@ class Extractor:
 
 
 Model = str | Path | Extractor | None
-"""What a job takes as its model: a folder, a loaded extractor, or `None` for the bundled model."""
+"""What a job takes as its model: a folder, a loaded extractor, or `None` for the bundled models."""
 
 
 def engine_of(
-    model: Model, threads: int | None = None, min_confidence: float | None = None, style: str | None = None
+    model: Model,
+    threads: int | None = None,
+    min_confidence: float | None = None,
+    style: str | None = None,
+    *,
+    language: str | None = None,
+    any_language: bool = False,
 ) -> Engine:
-    """For the other parts of opinex."""
+    """For the other parts of opinex. With `any_language`, no text is left unread."""
     if not isinstance(model, Extractor):
-        model = Extractor(model, threads=threads, min_confidence=min_confidence, style=style)
-    elif (threads, min_confidence, style) != (None, None, None):
-        raise OpinexError("A loaded extractor has its own threads, minimum confidence and style. Give them to `load`.")
-    return model._engine
+        routing = Routing(names_a_model(model), language, any_language)
+        return Engine(Bundle.open(model_folder(model)), routing, threads, min_confidence, style)
+    if (threads, min_confidence, style, language) != (None, None, None, None):
+        raise OpinexError(
+            "A loaded extractor has its own threads, minimum confidence, style and language. Give them to `load`."
+        )
+    return model._engine.reading_any_language() if any_language else model._engine
 
 
 def _examples(texts: Iterable[str]) -> Iterator[Example]:
@@ -110,14 +121,17 @@ def load(
     threads: int | None = None,
     min_confidence: float | None = None,
     style: str | None = None,
+    language: str | None = None,
 ) -> Extractor:
     """Loads a model.
 
     Args:
-        model: A folder that training wrote. `None` and "default" name the bundled model.
+        model: A folder that training wrote, or "multilingual". That model then reads every text. With `None` or
+            "default", each text goes to the bundled model for its language.
         threads: How many cores to use. The default is all of them.
         min_confidence: Triplets below this confidence are left out. The default is the style's own threshold.
-        style: The labelling style. The bundled model has "finding", which is its default, "phrase", "word" and "term".
+        style: The labelling style. The English model has "finding", which is its default, "phrase", "word" and "term".
+        language: The ISO 639 code of every text, such as "de". By default each text's language is identified.
 
     Returns:
         The loaded model.
@@ -126,4 +140,4 @@ def load(
         >>> [(t.aspect.text, t.sentiment) for t in opinex.load().extract("The waiter was rude.")]
         [('waiter', 'negative')]
     """
-    return Extractor(model, threads=threads, min_confidence=min_confidence, style=style)
+    return Extractor(model, threads=threads, min_confidence=min_confidence, style=style, language=language)

@@ -21,11 +21,27 @@ class Result(list[Triplet]):
 
     Attributes:
         text: The text that the triplets were found in.
+        language: The text's ISO 639 code, or `None` where it is too short to tell.
+        model: The name of the model that read the text.
+        unread: Whether no model read the text, because none is made for its language. `model` is then "none".
     """
 
-    def __init__(self, triplets: Iterable[Triplet] = (), text: str = "") -> None:
+    # For a result that release 1 pickled, which has only its text.
+    language: str | None = None
+    model = "unknown"
+    unread = False
+
+    def __init__(
+        self,
+        triplets: Iterable[Triplet] = (),
+        text: str = "",
+        *,
+        language: str | None = None,
+        model: str = "unknown",
+        unread: bool = False,
+    ) -> None:
         super().__init__(triplets)
-        self.text = text
+        self.text, self.language, self.model, self.unread = text, language, model, unread
 
     def _repr_html_(self) -> str:
         marked = "".join(
@@ -37,9 +53,11 @@ class Result(list[Triplet]):
             for t in self
         )
         heading = _row("th", "aspect", "opinion", "sentiment", "confidence")
-        found = f"<table>{heading}{rows}</table>" if self else "<p><i>No opinion found.</i></p>"
+        nothing = f"No model reads the language {self.language}." if self.unread else "No opinion found."
+        found = f"<table>{heading}{rows}</table>" if self else f"<p><i>{escape(nothing)}</i></p>"
+        text = f'<p dir="auto" style="white-space:pre-wrap">{marked}</p>'
         # Without these classes, a notebook sets what stands between two prices as mathematics.
-        page = f'<div class="tex2jax_ignore mathjax_ignore"><p style="white-space:pre-wrap">{marked}</p>{found}</div>'
+        page = f'<div class="tex2jax_ignore mathjax_ignore">{text}{found}</div>'
         return page.encode(errors="replace").decode()
 
 

@@ -8,16 +8,15 @@ from typer import Option
 from typer.core import TyperCommand
 
 from opinex.cli import flags
-from opinex.cli.terminal import announce, each_message_once, end_with_problems, shown_progress
+from opinex.cli.terminal import announce, each_message_once, end_with_problems, padded, shown_progress
 from opinex.errors import OpinexError
 from opinex.files.lines import STDIN
 from opinex.files.output import STDOUT
-from opinex.results.api import extract_file, extract_records
+from opinex.results.api import extract_file, extract_records, languages_read
 from opinex.results.records import Record, record_line
 from opinex.results.tally import Tally, counting
-from opinex.text.messages import printable
 
-_WIDTHS = (6, 22, 34, 10)
+_WIDTHS = (6, 22, 34, 10, 10, 1)
 
 
 class OptionalRayAddress(TyperCommand):
@@ -50,6 +49,8 @@ def extract(
     text_format: flags.Format = None,
     model: flags.Model = None,
     style: flags.Style = None,
+    language: flags.Language = None,
+    topics: Annotated[Path | None, Option(help="A topic file, as for report. Each triplet gets its topic.")] = None,
     min_confidence: flags.MinConfidence = None,
     threads: flags.Threads = None,
     resume: Annotated[bool, Option("--resume", help="Go on with a run that was cut off; needs -o.")] = False,
@@ -74,6 +75,8 @@ def extract(
         "format": text_format,
         "model": model,
         "style": style,
+        "language": language,
+        "topics": topics,
         "min_confidence": min_confidence,
     }
     if ray is not None:
@@ -92,25 +95,28 @@ def extract(
         # A table on the terminal shows by itself how far the run is.
         tally, as_table = Tally(), sys.stdout.isatty()
         with nullcontext() if as_table else shown_progress() as shown:
-            records = counting(extract_records(source, threads=threads, progress=shown, **options), tally)
-            for line in _table_lines(records) if as_table else map(record_line, records):
+            found = extract_records(source, threads=threads, progress=shown, **options)
+            records = counting(found, tally, languages_read(model, language))
+            for line in _table_lines(records, with_topics=bool(topics)) if as_table else map(record_line, records):
                 print(line, end="", flush=True)
     if not text:
         announce(tally)
     end_with_problems(tally)
 
 
-def _table_lines(records: Iterable[Record]) -> Iterator[str]:
+def _table_lines(records: Iterable[Record], *, with_topics: bool) -> Iterator[str]:
     def line(*cells: object) -> str:
-        padded = (f"{printable(str(cell)):{width}}" for cell, width in zip(cells, (*_WIDTHS, 1), strict=False))
-        return " ".join(padded).rstrip() + "\n"
+        return " ".join(padded(str(cell), width) for cell, width in zip(cells, _WIDTHS, strict=False)).rstrip() + "\n"
 
     for number, record in enumerate(records):
         # Only now, so that a file which is refused prints no heading.
         if not number:
-            yield line("row", "aspect", "opinion", "sentiment", "confidence")
+            yield line("row", "aspect", "opinion", "sentiment", "confidence", "topic" * with_topics)
         for triplet in record.triplets:
             aspect = triplet.aspect.text if triplet.aspect else "(implicit)"
-            yield line(record.row, aspect, triplet.opinion.text, triplet.kind, f"{triplet.confidence:.2f}")
-        if not record.triplets:
+            topic = " / ".join(filter(None, [triplet.topic, triplet.subtopic]))
+            yield line(record.row, aspect, triplet.opinion.text, triplet.kind, f"{triplet.confidence:.2f}", topic)
+        if record.unread:
+            yield line(record.row, f"(no model reads the language {record.language})")
+        elif not record.triplets:
             yield line(record.row, f"(error: {record.error})" if record.error else "(no opinion found)")

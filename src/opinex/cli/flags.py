@@ -24,13 +24,19 @@ Columns = Annotated[
 Encoding = Annotated[str | None, Option(help="The file's encoding, such as cp1252 or utf-16.  [default: detected]")]
 Sheet = Annotated[str | None, Option(help="The sheet of a workbook, by name or number.")]
 Format = Annotated[TextFormat | None, Option("--format", help="How to read a text file whose name does not say.")]
-Model = Annotated[str | None, Option(metavar="DIR", help="A model folder.  [default: the bundled model]")]
+Model = Annotated[
+    str | None,
+    Option(metavar="DIR", help="A model folder, or multilingual, to read every text.  [default: by its language]"),
+]
+Language = Annotated[
+    str | None, Option(metavar="CODE", help="The language of every text, such as de.  [default: identified for each]")
+]
 Threads = Annotated[int | None, Option(min=1, max=MAX_THREADS, help="How many cores to use.  [default: all]")]
 MinConfidence = Annotated[
     float | None,
     Option(min=0, max=1, help="Keep triplets from this confidence up.  [default: the model's own]"),
 ]
-Style = Annotated[str | None, Option(help="The labelling style: finding, phrase, word or term for the bundled model.")]
+Style = Annotated[str | None, Option(help="The labelling style: finding, phrase, word or term for the English model.")]
 Device = Annotated[str | None, Option(help="The torch device, such as cuda.  [default: cpu]")]
 
 

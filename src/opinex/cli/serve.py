@@ -13,6 +13,7 @@ def serve(
     max_requests: Annotated[int, Option(min=1, max=1024, help="How many may run or wait; more get a 503.")] = 64,
     model: flags.Model = None,
     style: flags.Style = None,
+    language: flags.Language = None,
     min_confidence: flags.MinConfidence = None,
     threads: flags.Threads = None,
 ) -> None:
@@ -24,6 +25,7 @@ def serve(
         api_key=os.environ.get("OPINEX_API_KEY"),
         model=model,
         style=style,
+        language=language,
         min_confidence=min_confidence,
         threads=threads,
     )

@@ -22,6 +22,7 @@ def suggest(
     text_format: flags.Format = None,
     model: flags.Model = None,
     style: flags.Style = None,
+    language: flags.Language = None,
     threads: flags.Threads = None,
 ) -> None:
     """Pick the sentences most worth labelling, and fill in the model's guesses."""
@@ -37,6 +38,7 @@ def suggest(
             format=text_format,
             model=model,
             style=style,
+            language=language,
             threads=threads,
             progress=progress,
         )

@@ -5,6 +5,7 @@ import re
 import shlex
 import sys
 import time
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -48,11 +49,12 @@ def end_with_problems(tally: Tally) -> None:
     if not tally.rows:
         log.warning("The input holds no rows.")
     if tally.not_english:
-        log.warning(
-            "%s plainly not in English (the first is row %d). The bundled model reads English only.",
-            counted(tally.not_english, "row"),
-            tally.first_not_english,
-        )
+        rows, languages = counted(tally.not_english, "row"), ", ".join(tally.other_languages)
+        place = f"({languages}; the first is row {tally.first_not_english})"
+        if tally.unread:
+            log.warning("Left %s unread, in languages that no bundled model is made for %s.", rows, place)
+        else:
+            log.warning("The model is not made for the language of %s %s. `language=` overrules this.", rows, place)
     if tally.failed:
         raise OpinexError(
             f"{counted(tally.failed, 'row')} could not be read; all others were. The first is {tally.first_failure}."
@@ -88,14 +90,30 @@ def each_message_once() -> Iterator[None]:
         handler.removeFilter(is_new)
 
 
+def padded(text: str, width: int) -> str:
+    """A cell of a table. A Chinese character takes two columns of a terminal, and a combining mark none."""
+    shown = printable(text)
+    # Without the mark, a terminal that knows right-to-left text would swap this cell with the next.
+    mark = "\u200e" if any(unicodedata.bidirectional(each) in ("R", "AL") for each in shown) else ""
+    return shown + mark + " " * (width - _columns(shown))
+
+
+def _columns(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Aligned, so that it reads in a terminal and can be pasted into a document."""
     lines = [
         [printable(f"{cell:.2f}" if isinstance(cell, float) else str(cell)) for cell in row] for row in [header, *rows]
     ]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    widths = [max(map(_columns, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, ["-" * width for width in widths])
-    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
+    return "\n".join(f"| {' | '.join(map(padded, line, widths))} |" for line in lines)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The job that scores a model, or stored predictions, against labels."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,12 +12,16 @@ from opinex.extractor import Model, engine_of
 from opinex.files.output import STDOUT, check_output, write_text
 from opinex.labels.reading import read_labelled
 from opinex.progress import Progress, reporting
+from opinex.result import Result
 from opinex.runtime.engine import Engine
 from opinex.scoring.counts import Counts
 from opinex.scoring.scorer import MEASURES, SIGNATURE, Scores, score
 from opinex.scoring.significance import Bootstrap, paired_bootstrap
+from opinex.text.messages import counted
 from opinex.types import Example, File, Triplet
 from opinex.version import __version__
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -77,6 +82,7 @@ def evaluate(
     predictions: File | None = None,
     against: File | None = None,
     style: str | None = None,
+    language: str | None = None,
     min_confidence: float | None = None,
     threads: int | None = None,
     errors: File | None = None,
@@ -86,10 +92,12 @@ def evaluate(
 
     Args:
         gold: Labels of any known format.
-        model: A model folder or a loaded `Extractor`. The default is the bundled model.
+        model: A model folder or a loaded `Extractor`. By default each text goes to the bundled model for its
+            language.
         predictions: A file to score instead of a model: labels, results or a run record.
         against: Other predictions, which are compared with these by a paired bootstrap.
         style: The style to answer in. By default it is that of the labels, or the model's own if they name none.
+        language: The language of every text. By default each text's language is identified.
         min_confidence: The lowest confidence that is kept.
         threads: How many cores to use.
         errors: An .html file to write the mistakes to, sorted by kind. An earlier file that someone typed or edited
@@ -104,9 +112,9 @@ def evaluate(
         >>> opinex.evaluate("gold.txt").triplet.f1
         100.0
     """
-    if predictions and (model or style or min_confidence is not None):
+    if predictions and (model or style or language or min_confidence is not None):
         raise OpinexError(
-            "`predictions=` are scored as they stand. Leave out `model=`, `style=` and `min_confidence=`."
+            "`predictions=` are scored as they stand. Leave out `model=`, `style=`, `language=` and `min_confidence=`."
         )
     page = Path(errors) if errors else None
     if page == STDOUT:
@@ -118,8 +126,10 @@ def evaluate(
     if predictions:
         predicted, source = read_predictions(Path(predictions), examples), f"predictions:{Path(predictions).name}"
     else:
-        engine = engine_of(model, threads, min_confidence, style)
-        predicted, source = list(reporting(engine.results(examples), progress)), _signature(engine, examples[0])
+        engine = engine_of(model, threads, min_confidence, style, language=language)
+        results = list(reporting(engine.results(examples), progress))
+        _warn_of_other_languages(results, engine)
+        predicted, source = results, _signature(engine, examples[0], results)
     scores = score(examples, predicted)
     if page:
         from opinex.evaluation.error_page import render_error_page
@@ -135,7 +145,20 @@ def evaluate(
     )
 
 
-def _signature(engine: Engine, example: Example) -> str:
-    """What, beside the scorer, decides a score on examples like this one."""
-    style, words = engine.style(example.style) or "none", "given" if example.pretokenised else "own"
-    return f"model:{engine.name}|threshold:{engine.threshold(example.style)}|style:{style}|words:{words}"
+def _warn_of_other_languages(results: Sequence[Result], engine: Engine) -> None:
+    if others := [each.language for each in results if each.language and each.language not in engine.languages]:
+        log.warning(
+            "No loaded model is made for the language of %s (%s).%s",
+            counted(len(others), "text"),
+            ", ".join(dict.fromkeys(others)),
+            " Their labels count as missed." if any(each.unread for each in results) else "",
+        )
+
+
+def _signature(engine: Engine, example: Example, results: Sequence[Result]) -> str:
+    """What, beside the scorer, decides a score on examples like this one. A plus joins the values of two models."""
+    models = sorted({result.model for result in results if not result.unread}) or [engine.name]
+    thresholds = "+".join(str(engine.threshold(example.style, model)) for model in models)
+    styles = "+".join(engine.style(example.style, model) or "none" for model in models)
+    words = "given" if example.pretokenised else "own"
+    return f"model:{'+'.join(models)}|threshold:{thresholds}|style:{styles}|words:{words}"

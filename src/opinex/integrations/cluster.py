@@ -17,8 +17,9 @@ import pyarrow
 from opinex.errors import OpinexError
 from opinex.files.reviews import Review, reviews_of
 from opinex.files.tables import Reading, open_table
+from opinex.result import Result
 from opinex.runtime.engine import Engine
-from opinex.types import Example, Triplet
+from opinex.types import Example
 
 log = logging.getLogger(__name__)
 
@@ -67,7 +68,7 @@ class _Answer(NamedTuple):
     file: Path
     row: int
     text: str
-    triplets: tuple[Triplet, ...] = ()
+    result: Result | None = None
     failure: str | None = None
 
 
@@ -81,7 +82,7 @@ class Answers:
         self._files, self._reading, self._engine, self._workers = files, reading, engine, workers
         self._answers: Generator[_Answer, None, None] | None = None
 
-    def for_review(self, file: Path, review: Review) -> list[Triplet]:
+    def for_review(self, file: Path, review: Review) -> Result:
         answer = next(self._answers, None) if self._answers else None
         if answer is None or (answer.file, answer.row) != (file, review.row):
             if self._answers:
@@ -90,11 +91,11 @@ class Answers:
             answer = next(self._answers, None)
         if answer and answer.failure:
             raise OpinexError(f"Ray could not read {file} on this machine: {answer.failure}")
-        if not answer or answer.text != review.text:
+        if not answer or answer.result is None or answer.text != review.text:
             raise OpinexError(
                 f"{file}, row {review.row}: the file changed during the run. Run it again with `resume=True`."
             )
-        return list(answer.triplets)
+        return answer.result
 
     def _start(self, files: Sequence[Path], skip: int) -> Generator[_Answer, None, None]:
         import ray.data
@@ -160,4 +161,4 @@ class _Worker:
     def __call__(self, batch: pyarrow.Table) -> pyarrow.Table:
         asked: list[_Answer] = list(map(pickle.loads, batch["item"].to_pylist()))
         results = zip(asked, self._engine.results(Example(each.text) for each in asked), strict=True)
-        return pyarrow.table({"item": [pickle.dumps(each._replace(triplets=tuple(found))) for each, found in results]})
+        return pyarrow.table({"item": [pickle.dumps(each._replace(result=found)) for each, found in results]})

@@ -8,6 +8,7 @@ from opinex.extractor import Extractor
 from opinex.files.tables.names import column_named
 from opinex.results import later_columns
 from opinex.results.tables import TRIPLET_TYPES, triplet_cells
+from opinex.text.messages import counted
 
 with requires_extra("pandas", "opinex.integrations.pandas"):
     import pandas
@@ -25,7 +26,7 @@ def extract_frame(frame: pandas.DataFrame, column: Hashable, extractor: Extracto
     Args:
         frame: The reviews.
         column: The column that holds their texts.
-        extractor: A loaded model. The default is the bundled one.
+        extractor: A loaded model. By default each text goes to the bundled model for its language.
 
     Returns:
         One row per triplet, under its review's index label. A review without triplets keeps one empty row.
@@ -36,12 +37,17 @@ def extract_frame(frame: pandas.DataFrame, column: Hashable, extractor: Extracto
             raise OpinexError(f"The row {label!r} of the column {column!r} cannot be read: {problem}.")
     if not frame.index.is_unique:
         warn("The index has repeated labels, so a join on it would mix reviews up. Use reset_index().", stacklevel=2)
-    places, rows = [], []
+    places, rows, unread = [], [], []
     for place, result in enumerate((extractor or Extractor()).stream([text for text, _ in cells])):
+        unread += [result.language] * result.unread
         for triplet in result or [None]:
             places.append(place)
-            rows.append([*triplet_cells(triplet), triplet and triplet.request])
-    types = {**TRIPLET_TYPES, later_columns.name_beside(frame.columns, "request"): bool}
+            rows.append([*triplet_cells(triplet), triplet and triplet.request, result.language])
+    if unread:
+        languages = ", ".join(map(str, dict.fromkeys(unread)))
+        warn(f"Left {counted(len(unread), 'text')} unread: no bundled model is made for {languages}.", stacklevel=2)
+    later = {"request": bool, "language": str}
+    types = TRIPLET_TYPES | {later_columns.name_beside(frame.columns, name): kind for name, kind in later.items()}
     triplets = pandas.DataFrame(rows, index=frame.index.take(places), columns=list(types))
     return triplets.astype({name: _DTYPES[kind] for name, kind in types.items()})
 

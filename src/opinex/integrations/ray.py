@@ -10,6 +10,7 @@ from opinex.errors import OpinexError, requires_extra
 from opinex.extractor import Extractor
 from opinex.files.tables.names import column_named
 from opinex.integrations.ray_files import extract_files
+from opinex.results.later_columns import name_beside
 
 with requires_extra("ray", "opinex.integrations.ray"):
     from opinex.integrations.cells import cell_texts
@@ -32,11 +33,11 @@ _TRIPLETS = pyarrow.list_(
 
 
 class AddTriplets:
-    """Adds the columns `triplets` and `error` to batches of any format. Each worker builds one, and loads once.
+    """Adds the columns `triplets`, `error` and `language` to batches of any format. Each worker builds one.
 
     Args:
         column: The column that holds the texts.
-        extractor: A loaded model. The default is the bundled one, on one thread.
+        extractor: A loaded model. The default is the bundled ones, on one thread.
     """
 
     def __init__(self, column: str, extractor: Extractor | None = None) -> None:
@@ -52,8 +53,13 @@ class AddTriplets:
         values = batch[column_named(self._column, names, "The data set")]
         cells = cell_texts(values if isinstance(batch, Mapping) else values.to_pylist())
         results = self._extractor.extract_many(text for text, _ in cells)
-        triplets = pyarrow.array([list(map(asdict, result)) for result in results], _TRIPLETS)
-        errors = pyarrow.array([problem for _, problem in cells], pyarrow.string())
+        added = {
+            "triplets": pyarrow.array([list(map(asdict, result)) for result in results], _TRIPLETS),
+            "error": pyarrow.array([problem for _, problem in cells], pyarrow.string()),
+            name_beside(names, "language"): pyarrow.array([result.language for result in results], pyarrow.string()),
+        }
         if isinstance(batch, Mapping):
-            return {**batch, "triplets": triplets, "error": errors}
-        return batch.append_column("triplets", triplets).append_column("error", errors)
+            return {**batch, **added}
+        for name, column in added.items():
+            batch = batch.append_column(name, column)
+        return batch

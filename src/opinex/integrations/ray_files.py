@@ -13,9 +13,10 @@ from opinex.files.tables import Reading, TextFormat, open_table
 from opinex.integrations.cluster import Answers, connected
 from opinex.progress import Progress, reporting
 from opinex.results.many_files import exports_in, open_finished_files
-from opinex.results.records import Record, record_of, record_of_line
+from opinex.results.records import Record, record_of_line, record_of_result
 from opinex.results.spool import open_spool
 from opinex.results.tally import Tally, counting
+from opinex.results.topic_placer import TopicPlacer
 from opinex.types import File
 
 
@@ -31,6 +32,8 @@ def extract_files(
     format: TextFormat | None = None,
     model: str | Path | None = None,
     style: str | None = None,
+    language: str | None = None,
+    topics: File | None = None,
     min_confidence: float | None = None,
     resume: bool = False,
     progress: Progress | None = None,
@@ -49,6 +52,8 @@ def extract_files(
         format: How to read a text file whose name does not say.
         model: A model folder, which only this machine needs to have.
         style: The labelling style.
+        language: The language of every text.
+        topics: A topic file. This machine sorts the triplets by it.
         min_confidence: The lowest confidence that is kept.
         resume: Whether to keep the rows that an interrupted run with the same arguments finished.
         progress: A function that is told how many rows are done, as for `extract_file`.
@@ -56,7 +61,10 @@ def extract_files(
     Returns:
         The counts of rows and triplets, over all the files.
     """
-    engine, reading = engine_of(model, 1, min_confidence, style), Reading.of(column, encoding, sheet, format)
+    engine = engine_of(model, 1, min_confidence, style, language=language)
+    reading, topic_file = Reading.of(column, encoding, sheet, format), Path(topics) if topics else None
+    placer = TopicPlacer(topic_file, threads=None)
+    identity = engine.identity | placer.identity
     folder, tally = Path(output), Tally()
     names = exports_in(Path(source), folder)
     targets = {file: folder / f"{name}.jsonl" for file, name in names.items()}
@@ -68,17 +76,17 @@ def extract_files(
     def records_of(file: Path, answers: Answers) -> Iterator[Record]:
         target = targets[file]
         target.parent.mkdir(parents=True, exist_ok=True)
-        check_output(target, file)
-        with open_table(file, reading) as table, open_spool(target, file, engine.identity, resume=resume) as spool:
+        check_output(target, file, topic_file)
+        with open_table(file, reading) as table, open_spool(target, file, identity, resume=resume) as spool:
             reviews = reviews_of(table, reading.columns)
-            new = (record_of(each, engine.name, answers.for_review(file, each), names[file]) for each in reviews.rows)
-            yield from chain(spool.replay(reviews.rows), spool.adding(new))
+            new = (record_of_result(each, answers.for_review(file, each), names[file]) for each in reviews.rows)
+            yield from chain(spool.replay(reviews.rows), spool.adding(placer.placed(new)))
             spool.publish(reviews)
 
     with (
         requires_extra("ray", "A run on Ray"),
         connected(address),
-        open_finished_files(folder, {**engine.identity, "reading": repr(reading)}, resume=resume) as finished,
+        open_finished_files(folder, {**identity, "reading": repr(reading)}, resume=resume) as finished,
     ):
         done = {file for file in names if finished.has(file) and targets[file].exists()}
         answers = Answers([file for file in names if file not in done], reading, engine, workers)
@@ -92,5 +100,5 @@ def extract_files(
                     yield from records_of(file, answers)
                     finished.add(file)
 
-        deque(reporting(counting(all_records(), tally), progress), maxlen=0)
+        deque(reporting(counting(all_records(), tally, engine.languages), progress), maxlen=0)
     return tally

@@ -42,6 +42,8 @@ def _triplets(doc: Doc) -> list[SpacyTriplet] | None:
 
 
 Doc.set_extension("opinex", default=None, force=True)
+Doc.set_extension("opinex_language", default=None, force=True)
+Doc.set_extension("opinex_unread", default=False, force=True)
 # spaCy imports every entry point, used or not, and another package may have taken so plain a name.
 if not Doc.has_extension("triplets"):
     Doc.set_extension("triplets", getter=_triplets)
@@ -60,15 +62,22 @@ class Component:
         ahead, waiting = tee(docs)
         for result, doc in zip(self._extractor.stream(doc.text for doc in ahead), waiting, strict=True):
             doc._.opinex = [triplet.to_dict() for triplet in result]
+            doc._.opinex_language, doc._.opinex_unread = result.language, result.unread
             yield doc
 
 
 @Language.factory(
     "opinex",
-    default_config={"model": None, "threads": None, "min_confidence": None, "style": None},
-    assigns=["doc._.triplets", "doc._.opinex"],
+    default_config={"model": None, "threads": None, "min_confidence": None, "style": None, "language": None},
+    assigns=["doc._.triplets", "doc._.opinex", "doc._.opinex_language", "doc._.opinex_unread"],
 )
 def make_component(
-    nlp: Language, name: str, model: str | None, threads: int | None, min_confidence: float | None, style: str | None
+    nlp: Language,
+    name: str,
+    model: str | None,
+    threads: int | None,
+    min_confidence: float | None,
+    style: str | None,
+    language: str | None = None,
 ) -> Component:
-    return Component(Extractor(model, threads=threads, min_confidence=min_confidence, style=style))
+    return Component(Extractor(model, threads=threads, min_confidence=min_confidence, style=style, language=language))

@@ -16,7 +16,7 @@ from opinex.labels.json_lines import label_record
 from opinex.labels.problems import Problem
 from opinex.labels.reading import check_labelled, read_labelled
 from opinex.labels.stats import dataset_stats
-from opinex.labels.writing import check_label_name, write_labels
+from opinex.labels.writing import Origin, check_label_name, write_labels
 from opinex.schemes import scheme_of
 from opinex.schemes.gold import windows_with_gold
 from opinex.types import File, Triplet
@@ -63,7 +63,7 @@ def convert_labels(file: File, output: File) -> None:
     check_output(target, source)
     check_label_name(target)
     examples = read_labelled(source)
-    write_labels(target, examples, range(1, len(examples) + 1), source.name)
+    write_labels(target, examples, [Origin(row, source.name) for row in range(1, len(examples) + 1)])
 
 
 def check_labels(file: File, *, model: str | Path | None = None) -> LabelCheck:

@@ -7,6 +7,7 @@ import msgspec
 
 from opinex.labels.links import Link, Marks, linked_triplets
 from opinex.results.records import checked_span
+from opinex.text.alphabets import has_other_script
 from opinex.types import Example, Span, Triplet
 
 CONFIGURATION = """\
@@ -22,6 +23,12 @@ CONFIGURATION = """\
   <Text name="text" value="$text" granularity="word"/>
 </View>
 """
+
+
+def configuration_for(texts: Iterable[str]) -> str:
+    """A selection that snaps to words would take a whole clause of Chinese, and a Korean word with its particle."""
+    by_character = any(map(has_other_script, texts))
+    return CONFIGURATION.replace('granularity="word"', 'granularity="symbol"') if by_character else CONFIGURATION
 
 
 class Unlabelled(Exception):

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from opinex.text.segments import words_of, words_under
+from opinex.text.plain_words import plain_words
+from opinex.text.segments import words_under
 from opinex.types import SENTIMENTS, Example, Span
 
 
@@ -25,7 +26,7 @@ def dataset_stats(examples: Sequence[Example]) -> dict[str, int]:
 
 
 def _single_word_triplets(example: Example) -> int:
-    words = words_of(example)
+    words = plain_words(example)
 
     def is_one_word(span: Span | None) -> bool:
         first, last = (span and words_under(span, words)) or (0, 0)

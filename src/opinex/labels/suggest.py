@@ -2,19 +2,20 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from opinex.errors import OpinexError
 from opinex.extractor import Model, engine_of
 from opinex.files.output import check_output, is_stream
-from opinex.files.reviews import reviews_of
+from opinex.files.reviews import Review, reviews_of
 from opinex.files.sources import Source, file_of, open_source, paths_of
 from opinex.files.tables import Reading, TextFormat
 from opinex.labels.reading import read_labelled
 from opinex.labels.selection import MAX_POOL, most_informative, sentence_pool, uncertainty
-from opinex.labels.writing import check_label_name, write_labels
+from opinex.labels.writing import Origin, check_label_name, write_labels
 from opinex.progress import Progress, reporting
-from opinex.results.records import record_of
+from opinex.results.records import Record, record_of
 from opinex.results.tally import Tally, counting
 from opinex.scoring.threshold import confident
 from opinex.types import Example, File
@@ -34,6 +35,7 @@ def suggest_labels(
     format: TextFormat | None = None,
     model: Model = None,
     style: str | None = None,
+    language: str | None = None,
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Tally:
@@ -50,6 +52,7 @@ def suggest_labels(
         format: How to read a text file whose name does not say.
         model: A model folder or a loaded `Extractor`.
         style: The labelling style of the guesses.
+        language: The language of every text. By default each sentence goes to the model for its own.
         threads: How many cores to use.
         progress: A function that is told how many sentences the model has read, as for `extract_file`.
 
@@ -68,22 +71,38 @@ def suggest_labels(
     if target.exists() and not is_stream(target):
         raise OpinexError(f"{target} exists, and may hold your labels. Give `output=` a new name.")
     labelled = _sentences_in(paths_of(skip))
-    engine = engine_of(model, threads, style=style)
+    engine = engine_of(model, threads, style=style, language=language)
     reading, tally = Reading.of(column, encoding, sheet, format), Tally()
+
+    def identified(review: Review) -> Record:
+        code = engine.routing.verdict(review.text).language
+        return replace(record_of(review, engine.name, ()), language=code, unread=engine.routing.leaves_unread(code))
+
+    def is_readable(sentence: str) -> bool:
+        return engine.routing.verdict(sentence).language in readable
+
+    readable = {None, *engine.languages}
     with open_source(source, reading) as table:
-        records = (record_of(review, engine.name, ()) for review in reviews_of(table, reading.columns).rows)
-        row_of = sentence_pool((record.row, record.text) for record in counting(records, tally))
+        records = counting(map(identified, reviews_of(table, reading.columns).rows), tally, engine.languages)
+        row_of = sentence_pool(((each.row, each.text) for each in records if not each.unread), wanted=is_readable)
     sentences = [sentence for sentence in row_of if sentence not in labelled]
     if not sentences:
-        raise OpinexError(f"{table.name} has no English sentence left to label. Check `column=`.")
+        raise OpinexError(
+            f"{table.name} has no sentence left to label in a language that the model reads. Check `column=`."
+        )
 
     candidates = list(reporting(engine.results(map(Example, sentences), threshold=0), progress))
     chosen = most_informative(sentences, list(map(uncertainty, candidates)), count)
+    picked = [candidates[index] for index in chosen]
     guesses = [
-        Example(sentences[index], tuple(confident(candidates[index], engine.threshold())), style=style)
-        for index in chosen
+        Example(
+            each.text,
+            tuple(confident(each, engine.threshold(model=each.model))),
+            style=style if each.model == engine.name else None,
+        )
+        for each in picked
     ]
-    write_labels(target, guesses, [row_of[each.text] for each in guesses], engine.name)
+    write_labels(target, guesses, [Origin(row_of[each.text], each.model, each.language) for each in picked])
     if style and target.suffix.lower() != ".jsonl":
         log.info("This file cannot name its style, so give `style=%r` when you train or evaluate with it.", style)
     tally.with_triplets = sum(bool(each.triplets) for each in guesses)

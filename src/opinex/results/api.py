@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence, Sized
 from itertools import chain
 from pathlib import Path
 
-from opinex.bundle import MANIFEST
+from opinex.bundle import MANIFEST, model_folder, names_a_model, read_manifest
 from opinex.extractor import Model, engine_of
 from opinex.files.lines import is_regular_file
 from opinex.files.output import check_output, is_stream, write_text
@@ -13,9 +13,11 @@ from opinex.files.reviews import Review, reviews_of
 from opinex.files.sources import Source, file_of, open_source
 from opinex.files.tables import Reading, TextFormat
 from opinex.progress import Progress, reporting
-from opinex.results.records import Record, record_line, record_of
+from opinex.results.records import Record, record_line, record_of_result
 from opinex.results.tally import Tally, counting
+from opinex.results.topic_placer import TopicPlacer
 from opinex.runtime.engine import Engine
+from opinex.runtime.routing import Routing
 from opinex.types import Example, File
 
 
@@ -29,6 +31,8 @@ def extract_file(
     format: TextFormat | None = None,
     model: Model = None,
     style: str | None = None,
+    language: str | None = None,
+    topics: File | None = None,
     min_confidence: float | None = None,
     threads: int | None = None,
     resume: bool = False,
@@ -49,8 +53,11 @@ def extract_file(
         encoding: The file's encoding, such as "cp1252". By default it is detected, but a pipe is taken for UTF-8.
         sheet: The sheet of a workbook, by name or by number from 1.
         format: "csv", "json" or "text", for a text file whose name does not say.
-        model: A model folder, or an `Extractor` that is already loaded. The default is the bundled model.
+        model: A model folder, or an `Extractor` that is already loaded. By default each text goes to the bundled
+            model for its language.
         style: The labelling style, as for `load`.
+        language: The language of every text, as for `load`.
+        topics: A topic file, as for `make_report`. Each triplet then gets its `topic`.
         min_confidence: The lowest confidence that is kept, as for `load`.
         threads: How many cores to use. The default is all of them.
         resume: Whether to keep the rows that an interrupted run with the same arguments finished.
@@ -67,18 +74,20 @@ def extract_file(
     from opinex.results.spool import open_spool
 
     target, tally = Path(output), Tally()
-    engine = engine_of(model, threads, min_confidence, style)
-    check_output(target, file_of(source), engine.bundle.folder / MANIFEST)
-    reading = Reading.of(column, encoding, sheet, format)
+    engine = engine_of(model, threads, min_confidence, style, language=language)
+    topic_file = Path(topics) if topics else None
+    check_output(target, file_of(source), engine.bundle.folder / MANIFEST, topic_file)
+    reading, placer = Reading.of(column, encoding, sheet, format), TopicPlacer(topic_file, engine.threads)
     if is_stream(target):
-        write_text(target, map(record_line, counting(_records(source, reading, engine, progress), tally)))
+        streamed = _records(source, reading, engine, placer, progress)
+        write_text(target, map(record_line, counting(streamed, tally, engine.languages)))
         return tally
     with open_source(source, reading) as table:
         reviews = reviews_of(table, reading.columns)
-        with open_spool(target, file_of(source), engine.identity, resume=resume) as spool:
-            records = chain(spool.replay(reviews.rows), spool.adding(records_of(reviews.rows, engine)))
-            deque(reporting(counting(records, tally), progress, reviews.share_read), maxlen=0)
-            spool.publish(reviews)
+        with open_spool(target, file_of(source), engine.identity | placer.identity, resume=resume) as spool:
+            records = chain(spool.replay(reviews.rows), spool.adding(placer.placed(records_of(reviews.rows, engine))))
+            deque(reporting(counting(records, tally, engine.languages), progress, reviews.share_read), maxlen=0)
+            spool.publish(reviews, placer.columns)
     return tally
 
 
@@ -91,6 +100,8 @@ def extract_records(
     format: TextFormat | None = None,
     model: Model = None,
     style: str | None = None,
+    language: str | None = None,
+    topics: File | None = None,
     min_confidence: float | None = None,
     threads: int | None = None,
     progress: Progress | None = None,
@@ -105,6 +116,8 @@ def extract_records(
         format: How to read a text file whose name does not say.
         model: A model folder or a loaded `Extractor`.
         style: The labelling style.
+        language: The language of every text.
+        topics: A topic file, by which each triplet gets its `topic`.
         min_confidence: The lowest confidence that is kept.
         threads: How many cores to use.
         progress: A function that is told how far the job is, as for `extract_file`.
@@ -116,16 +129,24 @@ def extract_records(
         >>> [record.fields for record in opinex.extract_records([{"review": "Lovely view.", "stars": 5}])]
         [{'stars': 5}]
     """
-    engine = engine_of(model, threads, min_confidence, style)
-    return _records(source, Reading.of(column, encoding, sheet, format), engine, progress)
+    engine = engine_of(model, threads, min_confidence, style, language=language)
+    placer = TopicPlacer(Path(topics) if topics else None, engine.threads)
+    return _records(source, Reading.of(column, encoding, sheet, format), engine, placer, progress)
 
 
-def _records(source: Source, reading: Reading, engine: Engine, progress: Progress | None) -> Iterator[Record]:
+def languages_read(model: str | Path | None, language: str | None) -> frozenset[str]:
+    """What `counting` needs to know of a run of `extract_records`."""
+    return Routing(names_a_model(model), language).languages(read_manifest(model_folder(model)))
+
+
+def _records(
+    source: Source, reading: Reading, engine: Engine, placer: TopicPlacer, progress: Progress | None
+) -> Iterator[Record]:
     file = file_of(source)
-    at_hand = is_regular_file(file) or file.is_dir() if file else isinstance(source, Sized)
+    may_wait = not (is_regular_file(file) or file.is_dir() if file else isinstance(source, Sized))
     with open_source(source, reading) as table:
-        reviews = reviews_of(table, reading.columns)
-        yield from reporting(records_of(reviews.rows, engine, source_may_wait=not at_hand), progress, table.share_read)
+        records = records_of(reviews_of(table, reading.columns).rows, engine, source_may_wait=may_wait)
+        yield from reporting(placer.placed(records, source_may_wait=may_wait), progress, table.share_read)
 
 
 def records_of(reviews: Iterable[Review], engine: Engine, *, source_may_wait: bool = False) -> Iterator[Record]:
@@ -136,5 +157,5 @@ def records_of(reviews: Iterable[Review], engine: Engine, *, source_may_wait: bo
             waiting.append(review)
             yield Example(review.text)
 
-    for triplets in engine.results(examples(), source_may_wait=source_may_wait):
-        yield record_of(waiting.popleft(), engine.name, triplets)
+    for result in engine.results(examples(), source_may_wait=source_may_wait):
+        yield record_of_result(waiting.popleft(), result)

@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import msgspec
 
 from opinex.files.reviews import Review
+from opinex.result import Result
 from opinex.types import SENTIMENT_OF_TAG, SENTIMENTS, Kind, Sentiment, Span, Triplet, triplet_of_kind
 
 # Characters that UTF-8 cannot hold, that some readers take for line ends, or that steer a terminal.
@@ -65,6 +66,10 @@ class Record:
 
 def record_of(review: Review, model: str, triplets: Iterable[Triplet], file: str | None = None) -> Record:
     return Record(review.row, review.text, review.fields, model, tuple(triplets), review.error, file)
+
+
+def record_of_result(review: Review, result: Result, file: str | None = None) -> Record:
+    return replace(record_of(review, result.model, result, file), language=result.language, unread=result.unread)
 
 
 def record_line(record: Record) -> str:

@@ -3,7 +3,7 @@
 import gzip
 import logging
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import takewhile
 from pathlib import Path
@@ -63,11 +63,11 @@ class Spool:
             self._file.flush()
             yield record
 
-    def publish(self, source: Reviews) -> None:
+    def publish(self, source: Reviews, topic_columns: Sequence[str] = ()) -> None:
         suffix = self._output.suffix.lower()
         with replacing(self._output, backup=None if suffix in _NEVER_TYPED else "if_edited") as target:
             if suffix in TABLE_WRITERS:
-                TABLE_WRITERS[suffix](ResultTable(self.records, source), target)
+                TABLE_WRITERS[suffix](ResultTable(self.records, source, topic_columns), target)
                 return
             with self._path.open("rb") as spooled, target.open("wb") as file:
                 spooled.readline()

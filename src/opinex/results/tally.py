@@ -1,10 +1,10 @@
 """Counts what came of a run."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass, field
 
 from opinex.results.records import Record
-from opinex.text.language import plainly_not_english
+from opinex.text.language import COVERED
 
 
 @dataclass
@@ -15,8 +15,10 @@ class Tally:
         rows: The rows of the input.
         with_triplets: The rows in which something was found.
         triplets: The triplets of all rows.
-        not_english: The rows that are plainly not in English.
+        not_english: The rows in a language that no loaded model is made for.
         first_not_english: The number of the first such row, or 0.
+        unread: How many of those rows no model read. A model that was named reads them all the same.
+        other_languages: The languages of those rows, in the order in which they came.
         failed: The rows that could not be read. Each is in the output, with its `error`.
         first_failure: The place and the cause of the first failure.
     """
@@ -28,15 +30,21 @@ class Tally:
     first_not_english: int = 0
     failed: int = 0
     first_failure: str = ""
+    unread: int = 0
+    other_languages: list[str] = field(default_factory=list)
 
 
-def counting(records: Iterable[Record], tally: Tally) -> Iterator[Record]:
+def counting(records: Iterable[Record], tally: Tally, languages: Container[str] = COVERED) -> Iterator[Record]:
+    """`languages` are those that the loaded models are made for."""
     for record in records:
         tally.rows += 1
         tally.with_triplets += bool(record.triplets)
         tally.triplets += len(record.triplets)
-        if plainly_not_english(record.text):
+        if record.language and record.language not in languages:
             tally.not_english += 1
+            tally.unread += record.unread
+            if record.language not in tally.other_languages:
+                tally.other_languages.append(record.language)
             tally.first_not_english = tally.first_not_english or record.row
         if record.error:
             tally.failed += 1

@@ -1,6 +1,8 @@
 """Takes a model to another process, which may be on another machine."""
 
-from opinex.bundle import BUNDLED, Bundle, Manifest
+from pathlib import Path
+
+from opinex.bundle import BUNDLED, MULTILINGUAL, Bundle, Manifest, read_manifest
 from opinex.errors import OpinexError
 from opinex.runtime.predictor import Predictor
 
@@ -8,8 +10,8 @@ _last_received: tuple[tuple[Manifest, int | None], Predictor] | None = None
 
 
 def packed_model(bundle: Bundle) -> Bundle | Manifest:
-    """Every install has the bundled model, so its manifest is enough."""
-    return bundle.manifest if bundle.folder == BUNDLED else bundle.packed()
+    """Every install has the bundled models, so their manifests are enough."""
+    return bundle.manifest if bundle.folder in (BUNDLED, MULTILINGUAL) else bundle.packed()
 
 
 def unpacked_predictor(model: Bundle | Manifest, threads: int | None) -> Predictor:
@@ -18,12 +20,17 @@ def unpacked_predictor(model: Bundle | Manifest, threads: int | None) -> Predict
     key, last = (model.manifest if isinstance(model, Bundle) else model, threads), _last_received
     if last and last[0] == key:
         return last[1]
-    bundle = model if isinstance(model, Bundle) else Bundle.open(BUNDLED)
-    if bundle.manifest != key[0]:
-        raise OpinexError(
-            f"This extractor was made with the bundled model {key[0].name}, and the opinex here has another "
-            f"({bundle.manifest.name}). Install the same version on every machine."
-        )
-    predictor = Predictor(bundle, threads)
+    predictor = Predictor(model if isinstance(model, Bundle) else Bundle.open(bundled_folder(model)), threads)
     _last_received = key, predictor
     return predictor
+
+
+def bundled_folder(manifest: Manifest) -> Path:
+    """The folder of the bundled model that another machine had."""
+    folder = MULTILINGUAL if manifest.shared else BUNDLED
+    if (here := read_manifest(folder)) != manifest:
+        raise OpinexError(
+            f"This extractor was made with the bundled model {manifest.name}, and the opinex here has another "
+            f"({here.name}). Install the same version on every machine."
+        )
+    return folder

@@ -1,7 +1,6 @@
 """Texts to triplets with a model folder."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -26,6 +25,7 @@ class Task(NamedTuple):
     text: str
     windows: list[Window]
     ends_text: bool
+    reader: "Predictor"
 
 
 FinishedTask = tuple[Task, list[list[list[WordTriplet]]]]
@@ -60,22 +60,22 @@ class Predictor:
         self, examples: Iterable[Example], variants: Sequence[Mapping[str, Any]], runner: TaskRunner | None = None
     ) -> Iterator[list[list[Triplet]]]:
         """For each text, its triplets under each change of the decoding options."""
-        windows: list[Window] = []
-        answers: list[list[list[WordTriplet]]] = [[] for _ in variants]
         runner = runner or partial(ordered_map, self.work(variants), threads=self.threads)
-        for task, new_answers in runner(self._tasks(examples)):
+        finished = runner(task for example in examples for task in self.tasks(example))
+        return (self.triplets_of_text(first, finished) for first in finished)
+
+    def triplets_of_text(self, first: FinishedTask, following: Iterator[FinishedTask]) -> list[list[Triplet]]:
+        """Under each variant. It takes from `following` the other tasks of the text that `first` begins."""
+        windows: list[Window] = []
+        answers: list[list[list[WordTriplet]]] = [[] for _ in first[1]]
+        for task, new_answers in chain([first], following):
             windows += task.windows
             for answer, new in zip(answers, new_answers, strict=True):
                 answer += new
             if task.ends_text:
-                placed = (place_in_text(task.text, windows, answer) for answer in answers)
-                calibration = self.cutoff(windows[0].style).calibration if windows else None
-                yield [calibrated(triplets, calibration) for triplets in placed]
-                windows, answers = [], [[] for _ in variants]
-
-    def one_by_one(self, tasks: Iterable[Task]) -> Iterator[FinishedTask]:
-        """A `TaskRunner` that finishes each task before it asks for the next."""
-        return ordered_map(replace(self.work(), full=1), tasks, threads=1)
+                break
+        calibration = self.cutoff(windows[0].style).calibration if windows else None
+        return [calibrated(place_in_text(task.text, windows, answer), calibration) for answer in answers]
 
     def work(self, variants: Sequence[Mapping[str, Any]] = ({},)) -> GroupWork[Task, FinishedTask]:
         schemes = [self.scheme.varied(**changes) for changes in variants]
@@ -89,15 +89,14 @@ class Predictor:
         full = WINDOWS_PER_GROUP if self._sessions.take_lists else 1
         return GroupWork(do, lambda task: len(task.windows) or 1, full)
 
-    def _tasks(self, examples: Iterable[Example]) -> Iterator[Task]:
-        for example in examples:
-            windows: list[Window] = []
-            for window in windows_of(example, self.scheme.tokenizer):
-                if len(windows) == _WINDOWS_PER_TASK:
-                    yield Task(example.text, windows, ends_text=False)
-                    windows = []
-                windows.append(window)
-            yield Task(example.text, windows, ends_text=True)
+    def tasks(self, example: Example) -> Iterator[Task]:
+        windows: list[Window] = []
+        for window in windows_of(example, self.scheme.tokenizer):
+            if len(windows) == _WINDOWS_PER_TASK:
+                yield Task(example.text, windows, ends_text=False, reader=self)
+                windows = []
+            windows.append(window)
+        yield Task(example.text, windows, ends_text=True, reader=self)
 
     def _batches(self, windows: list[Window]) -> list[list[Window]]:
         # int8 takes its scale from the whole batch, so there each sentence is a batch.

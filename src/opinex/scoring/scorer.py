@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from opinex.scoring.counts import Counts
-from opinex.text.segments import words_of, words_under
+from opinex.text.plain_words import plain_words
+from opinex.text.segments import words_under
 from opinex.text.windows import spans_overlap
 from opinex.types import Example, Kind, Span, Triplet
 
@@ -70,7 +71,7 @@ def _add_text(scores: Scores, example: Example, gold: set[Triplet], predicted: s
     scores.breakdowns["aspects_per_text"][("none", "single", "multi")[aspects]] += exact
     scores.breakdowns["triplets_per_text"][_group(len(gold))] += exact
 
-    words = words_of(example)
+    words = plain_words(example)
     for role in ("aspect", "opinion"):
         gold_terms, predicted_terms = ({getattr(t, role) for t in side} - {None} for side in (gold, predicted))
         scores.measures[role] += Counts.of(gold_terms, predicted_terms)

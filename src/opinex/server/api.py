@@ -2,6 +2,7 @@
 
 from opinex.errors import OpinexError, requires_extra
 from opinex.extractor import Model, engine_of
+from opinex.text.language import identifier
 from opinex.types import Example
 
 
@@ -13,6 +14,7 @@ def serve(
     api_key: str | None = None,
     model: Model = None,
     style: str | None = None,
+    language: str | None = None,
     min_confidence: float | None = None,
     threads: int | None = None,
 ) -> None:
@@ -25,6 +27,7 @@ def serve(
         api_key: A key that every request must send. The command takes it from OPINEX_API_KEY.
         model: A model folder or a loaded `Extractor`.
         style: The labelling style.
+        language: The language of every text. By default each text's language is identified.
         min_confidence: The lowest confidence that is kept.
         threads: How many cores to use.
     """
@@ -35,7 +38,9 @@ def serve(
         from opinex.server.app import create_app
         from opinex.server.listening import listen
 
-    engine = engine_of(model, threads, min_confidence, style)
-    # The sentence splitter loads on first use, which should not fall to a request.
+    engine = engine_of(model, threads, min_confidence, style, language=language)
+    # These load on first use, which should not fall to a request. The multilingual model waits until it is needed.
+    if not engine.routing.language:
+        identifier()
     list(engine.results([Example("Ready.")]))
     listen(create_app(engine, max_requests, key), host, port)

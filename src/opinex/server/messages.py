@@ -37,6 +37,8 @@ class _Request(msgspec.Struct, forbid_unknown_fields=True):
 class TextResult(BaseModel):
     text: str
     triplets: list[Triplet]
+    language: str | None
+    unread: bool = False
 
 
 class ExtractAnswer(BaseModel):
@@ -95,5 +97,13 @@ def _lone_surrogate(content: str) -> HTTPException | None:
 
 def answer_of(model: str, results: Sequence[Result]) -> bytes:
     """An `ExtractAnswer`, with its triplets as they stand in a result record."""
-    listed = [{"text": result.text, "triplets": [triplet.to_dict() for triplet in result]} for result in results]
+    listed = [
+        {
+            "text": result.text,
+            "triplets": [triplet.to_dict() for triplet in result],
+            "language": result.language,
+            **({"unread": True} if result.unread else {}),
+        }
+        for result in results
+    ]
     return msgspec.json.encode({"model": model, "results": listed})

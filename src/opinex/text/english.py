@@ -10,7 +10,7 @@ from opinex.model_folders import BUNDLED, TOKENIZER
 _COMMON_WORDS = 3000
 # Nearly every shorter string is in the vocabulary, whatever its language.
 _TELLING_LETTERS = 3
-_KNOWN_SHARE, _COMMON_SHARE = 0.75, 0.5
+_KNOWN_SHARE, _COMMON_SHARE = 0.8, 0.5
 
 
 class _Pieces(msgspec.Struct):

@@ -3,30 +3,34 @@
 import re
 import threading
 import unicodedata
-from collections import Counter
 from typing import Any, NamedTuple
 
 from opinex.errors import OpinexError
+from opinex.text.alphabets import has_other_script
 from opinex.text.english import is_plain_english, known_share
 
 ENGLISH = "en"
 COVERED = frozenset("ar ca cs da de en es fr hi hr id it ja ko nl no pl pt ru sk sv th tr uk vi zh".split())
 """The languages that the bundled models are made for."""
 
-# The identifier often takes a covered language for one of these, which the models can read in any case.
-_CLOSEST_COVERED = {
-    **{"ary": "ar", "arz": "ar", "wuu": "zh", "yue": "zh", "bs": "hr", "ms": "id", "nn": "no", "pcm": "en"},
-    **{"an": "es", "ext": "es", "gl": "pt", "lij": "it", "vec": "it", "oc": "ca"},
+# The identifier often takes a covered language for one of these near relatives, which the models can read too.
+_COVERED_RELATIVES = {
+    **dict.fromkeys(("ary", "arz"), ("ar",)),
+    **dict.fromkeys(("wuu", "yue"), ("zh",)),
+    **dict.fromkeys(("an", "ext", "gl", "lij", "oc", "vec"), ("ca", "es", "fr", "it", "pt")),
+    **{"bs": ("hr",), "ms": ("id",), "nn": ("no",), "pcm": ("en",)},
 }
 _NO_LANGUAGE = "zxx"
 _READ_CHARACTERS = 1000
-_NO_LANGUAGE_IN = re.compile(r"<[^<>]{1,200}>|&#?\w{2,8};|(?:https?://|www\.|@)\S+")
+_WITHOUT_LANGUAGE = re.compile(r"<[^<>]{1,200}>|&#?\w{2,8};|(?:https?://|www\.|@)\S+")
+_DRAWN_OUT = re.compile(r"([^\W\d_])\1{2,}")
 _WORD = re.compile(r"[^\W\d_]+")
 _FEWEST_WORDS = 3
-_SURE = 0.5
+# A covered language is named from this chance on, if it also has this share of all the covered ones' chances.
+_SURE_CHANCE, _SURE_SHARE = 0.1, 0.5
 _UNCOVERED_BELOW = 0.01
 # How many times likelier than English another language must be: if no word is English, and if all of them are.
-_ODDS_AGAINST_ENGLISH = (3, 30)
+_ODDS_AGAINST_ENGLISH = (2.2, 7)
 
 _loading = threading.Lock()
 _identifier: Any = None
@@ -45,37 +49,32 @@ def language_of(text: str) -> str | None:
 
 
 def verdict_on(text: str) -> Verdict:
-    sample = _NO_LANGUAGE_IN.sub(" ", text.lstrip()[:_READ_CHARACTERS])
-    sample = unicodedata.normalize("NFKC", sample)
-    words = _WORD.findall(sample.lower())
-    latin_only = text.isascii() or not _has_other_script(text)
+    sample = _WITHOUT_LANGUAGE.sub(" ", text.lstrip()[:_READ_CHARACTERS])
+    sample = _DRAWN_OUT.sub(r"\1\1", unicodedata.normalize("NFKC", sample))
+    words, latin_only = _WORD.findall(sample.lower()), not has_other_script(text)
+    english = ENGLISH if len(words) >= _FEWEST_WORDS else None
     if is_plain_english(words):
-        return Verdict(ENGLISH if len(words) >= _FEWEST_WORDS else None, latin_only)
+        return Verdict(english, latin_only)
     chances = _chances(sample, latin_only)
-    covered = {language: chances[language] for language in sorted(COVERED)}
-    if sum(covered.values()) < _UNCOVERED_BELOW and (language := chances.most_common(1)[0][0]) != _NO_LANGUAGE:
-        return Verdict(language, english_will_do=False)
-    likeliest = max(covered, key=covered.__getitem__)
+    likeliest, nearest = max(chances, key=chances.__getitem__), max(sorted(COVERED), key=chances.__getitem__)
+    covered = sum(chance for language, chance in chances.items() if language in COVERED)
+    if covered < _UNCOVERED_BELOW:
+        return Verdict(None, latin_only) if likeliest == _NO_LANGUAGE else Verdict(likeliest, english_will_do=False)
     least, most = _ODDS_AGAINST_ENGLISH
-    if latin_only and covered[likeliest] <= least * (most / least) ** known_share(words) * covered[ENGLISH]:
-        is_sure = likeliest == ENGLISH and len(words) >= _FEWEST_WORDS
-        return Verdict(ENGLISH if is_sure else None, english_will_do=True)
-    is_sure = covered[likeliest] >= _SURE * sum(covered.values())
-    return Verdict(likeliest if is_sure else None, english_will_do=False)
+    if latin_only and chances[nearest] <= least * (most / least) ** known_share(words) * chances[ENGLISH]:
+        return Verdict(english if nearest == ENGLISH else None, english_will_do=True)
+    is_sure = chances[nearest] >= max(_SURE_CHANCE, _SURE_SHARE * covered)
+    return Verdict(nearest if is_sure else None, english_will_do=False)
 
 
-def _has_other_script(text: str) -> bool:
-    from opinex.text.alphabets import has_other_script
-
-    return has_other_script(text)
-
-
-def _chances(text: str, latin_only: bool) -> Counter[str]:
+def _chances(text: str, latin_only: bool) -> dict[str, float]:
     # Serbian is close to Croatian only in Latin letters.
-    closest = _CLOSEST_COVERED | ({"sr": "hr"} if latin_only else {})
-    chances: Counter[str] = Counter()
-    for language, chance in identifier().rank(text):
-        chances[closest.get(language, language)] += chance
+    relatives = _COVERED_RELATIVES | ({"sr": ("hr",)} if latin_only else {})
+    ranked: dict[str, float] = dict(identifier().rank(text))
+    chances = ranked.copy()
+    for language, covered in relatives.items():
+        closest = max(covered, key=ranked.__getitem__)
+        chances[closest] = max(chances[closest], chances.pop(language, 0))
     return chances
 
 

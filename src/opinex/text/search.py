@@ -7,10 +7,13 @@ from difflib import get_close_matches
 from functools import lru_cache
 from typing import NamedTuple
 
+from opinex.text.alphabets import has_other_script
+from opinex.text.plain_words import plain_words
 from opinex.text.segments import words_of
 from opinex.types import Example, Span
 
 _ALIKE = ("'’‘´`", '"“”', "-–—")
+_APOSTROPHE = re.compile(f"[{_ALIKE[0]}]")
 _SUGGESTION_WORDS = 2000
 
 
@@ -37,8 +40,10 @@ def find_term(term: str, text: str) -> Matches:
 
 @lru_cache(maxsize=1)
 def _word_edges(text: str) -> tuple[set[int], set[int]]:
-    """Of the words that a model sees, to which "user-friendly" is one."""
-    words = words_of(Example(text))
+    """Of the words that a model sees, to which "user-friendly" is one. The multilingual one cuts "l'hôtel" in two."""
+    words = plain_words(Example(text))
+    if _APOSTROPHE.search(text) and not has_other_script(text):
+        words += words_of(Example(text), "any-script")
     return {start for start, _ in words}, {end for _, end in words}
 
 
@@ -62,6 +67,10 @@ def nearest_pair(aspects: Sequence[Span], opinions: Sequence[Span]) -> tuple[Spa
 
 def similar_words(term: str, text: str) -> str | None:
     """What a mistyped term may have meant."""
-    words, length = re.findall(r"[\w'’-]+", text)[:_SUGGESTION_WORDS], len(term.split())
-    stretches = [" ".join(words[start : start + length]) for start in range(len(words))]
+    if has_other_script(text):
+        edges, length = plain_words(Example(text))[:_SUGGESTION_WORDS], max(len(plain_words(Example(term))), 1)
+        stretches = [text[first[0] : last[1]] for first, last in zip(edges, edges[length - 1 :], strict=False)]
+    else:
+        words, length = re.findall(r"[\w'’-]+", text)[:_SUGGESTION_WORDS], len(term.split())
+        stretches = [" ".join(words[start : start + length]) for start in range(len(words))]
     return next(iter(get_close_matches(term, stretches, n=1, cutoff=0.75)), None)

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -11,6 +11,8 @@ import numpy as np
 from opinex.bundle import Bundle
 from opinex.errors import OpinexError
 from opinex.schemes import DEFAULT_ARCH, SCHEMES
+from opinex.text.alphabets import has_other_script
+from opinex.text.language import ENGLISH, language_of
 from opinex.training.settings import Settings
 from opinex.types import Example
 
@@ -19,6 +21,7 @@ log = logging.getLogger(__name__)
 # With fewer, choosing an epoch or a threshold on them would mostly follow luck.
 ENOUGH_DEV_TRIPLETS = 100
 _HELD_OUT_SHARE = 10
+_SAMPLE_TEXTS = 200
 _FINE_TUNING = {"encoder_rate": 5e-5, "head_rate": 3e-4, "epochs": 6}
 _WITHOUT_CHOOSING = {"score_from_epoch": 100_000, "tune_thresholds": False, "threshold": 0.4}
 
@@ -43,6 +46,7 @@ class Job:
     def setup(self, name: str) -> Setup:
         values = self._values(name)
         settings = Settings.of(values)
+        self._warn_of_english_model(settings)
         if self.dev:
             return Setup(self._in_start_styles(self.train), self._in_start_styles(self.dev), settings)
         if self.start and (seen := [name for name in self.sources if name in self.start.manifest.training_data]):
@@ -56,6 +60,14 @@ class Job:
             settings = Settings.of({**_WITHOUT_CHOOSING, **values})
         return Setup(train, dev, settings)
 
+    def _warn_of_english_model(self, settings: Settings) -> None:
+        is_english = settings.trainer.splitter == "english" if self.start else "encoder" not in self.settings
+        if is_english and _many(self.train, lambda text: language_of(text) not in (None, ENGLISH)):
+            log.warning(
+                "Many of the texts are not in English, and this model is made for English. "
+                "For other languages, give `start_from='multilingual'`."
+            )
+
     def styles(self) -> tuple[str, ...]:
         """The styles that the trained model will have."""
         return tuple(getattr(Settings.of(self._values("")).options, "styles", ()))
@@ -63,7 +75,8 @@ class Job:
     def _values(self, name: str) -> dict[str, Any]:
         values = {"name": name, **self.settings}
         if not self.start:
-            return {**self._request_option(values.get("arch", DEFAULT_ARCH)), **values}
+            splitter = {"splitter": "any-script"} if _many(self.train, has_other_script) else {}
+            return {**splitter, **self._request_option(values.get("arch", DEFAULT_ARCH)), **values}
         manifest = self.start.manifest
         fixed = {"arch": manifest.arch, "encoder": manifest.encoder, "splitter": manifest.splitter}
         for key, value in fixed.items():
@@ -93,6 +106,12 @@ class Job:
             return {"requests": True}
         log.warning("%s cannot mark requests, and learns them as complaints. Use %s to keep them.", arch, DEFAULT_ARCH)
         return {}
+
+
+def _many(examples: Sequence[Example], holds: Callable[[str], bool]) -> bool:
+    """Whether it holds for over a tenth of an even sample of the texts."""
+    sample = examples[:: len(examples) // _SAMPLE_TEXTS + 1]
+    return 10 * sum(holds(example.text) for example in sample) > len(sample)
 
 
 def _hold_out(examples: Sequence[Example], seed: int) -> tuple[list[Example], list[Example]]:
