@@ -27,7 +27,7 @@ _WARMUP = 0.05
 
 
 def vectors_of(network: MeaningNetwork, texts: Sequence[str]) -> Tensor:
-    with torch.inference_mode():
+    with torch.no_grad():
         return torch.cat([network(texts[start:][:8192]).half() for start in range(0, len(texts), 8192)])
 
 

@@ -43,13 +43,13 @@ class MeaningNetwork(nn.Module):
             if last and ((len(last) + 1) * length > _PIECES_PER_BATCH or length > 1.5 * len(rows[last[0]]) + 2):
                 batches.append([])
             batches[-1].append(index)
-        means = torch.cat([self._means([rows[index] for index in batch]) for batch in batches])
+        with torch.autocast("cpu", torch.bfloat16):
+            means = torch.cat([self._means([rows[index] for index in batch]) for batch in batches])
         order = torch.tensor([index for batch in batches for index in batch]).argsort()
         return functional.normalize(self.head(means[order]), dim=-1)
 
     def _means(self, rows: list[list[int]]) -> Tensor:
         inputs = {name: torch.from_numpy(array) for name, array in piece_inputs(rows).items()}
-        with torch.autocast("cpu", torch.bfloat16):
-            hidden: Tensor = self.encoder(**inputs)[0]
+        hidden: Tensor = self.encoder(**inputs)[0]
         mask = inputs["attention_mask"].unsqueeze(-1)
         return (hidden.float() * mask).sum(dim=1) / mask.sum(dim=1)

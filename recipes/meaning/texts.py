@@ -9,7 +9,7 @@ import wordfreq
 
 from opinex.labels.datasets import read_split
 from opinex.types import Example
-from recipes.english import findings
+from recipes.english import findings, public_texts
 from recipes.english.public_texts import AIR_TRAVEL
 from recipes.english.sentences import single_sentences
 from recipes.english.typed import as_typed
@@ -26,6 +26,12 @@ SETS = (
     "czech",
     "polish/products",
 )
+SOURCES = [
+    *(f"{name} train" for name in (*SETS, "m-absa/courses")),
+    *(f"{file}, model-labelled" for file in public_texts.FILES if "hotels" not in file),
+    "invented sentences and findings, model-labelled",
+    "wordfreq's word lists",
+]
 SCORED_DOMAINS = re.compile(r"\b(hotels?|hostels?|motels?|laptops?|notebooks?|macbooks?|chromebooks?)\b", re.IGNORECASE)
 _ENGLISH_WORDS, _OTHER_WORDS = 20_000, 2_000
 _ENGLISH_SENTENCES, _SENTENCES_PER_LANGUAGE = 16_000, 450
@@ -42,7 +48,9 @@ def labelled_sentences(data: Path) -> list[Example]:
         for each in findings.real_sentences(data)
         if each.split.startswith("train") and "hotels" not in each.file
     ]
-    lodging = {line.partition("\t")[0] for line in (findings.FOLDER / "written/round-1/hotels.tsv").open()}
+    lodging = {
+        line.partition("\t")[0] for line in public_texts.lines_of(findings.FOLDER / "written/round-1/hotels.tsv")
+    }
     written = [each for each in findings.written_sentences() if each.text not in lodging]
     reviews = (review for name in SETS for review in read_split(data, name, "train"))
     public = [as_typed(sentence) for review in reviews for sentence in single_sentences(review)]

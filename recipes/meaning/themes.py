@@ -40,6 +40,10 @@ def labelled_domains(data: Path) -> list[Domain]:
     return [each for path in sorted(FOLDER.glob("labelled/*.txt")) for each in _domains(path, referenced.__getitem__)]
 
 
+def topic_names() -> list[str]:
+    return lines_of(FOLDER / "names.txt")
+
+
 def _domains(path: Path, finding_of: Callable[[str], Finding]) -> Iterator[Domain]:
     domain = None
     for line in lines_of(path):

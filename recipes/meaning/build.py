@@ -1,0 +1,67 @@
+"""Builds the bundled meaning model from public data. Run it again after a kill and it goes on."""
+
+from pathlib import Path
+from typing import Annotated
+
+import torch
+import typer
+
+from opinex.bundle import MEANING
+from opinex.cli import flags
+from opinex.cli.terminal import log_to_stderr
+from opinex.topics.sorter import key_words
+from recipes.meaning import lessons, texts, themes
+from recipes.meaning.export import write_model
+from recipes.meaning.network import MeaningNetwork
+from recipes.multilingual.sharing import ship_words
+from recipes.multilingual.words import write_encoder
+
+STUDENT_LAYERS = (0, 1, 2, 3)
+_FROZEN_TEACHER_LAYERS = 2
+
+
+def tuned_teacher(encoder: Path, domains: list[themes.Domain], work: Path) -> MeaningNetwork:
+    """The full encoder, taught to place findings by theme and to ignore their sentiment."""
+    teacher = MeaningNetwork(encoder)
+    for part in (teacher.encoder.embeddings, *teacher.encoder.encoder.layer[:_FROZEN_TEACHER_LAYERS]):
+        part.requires_grad_(False)
+    lessons.learn(teacher, {lessons.sorting(domains): 1.0}, 400, 8e-5, work / "theme-teacher.pt")
+    return teacher
+
+
+def texts_of(domains: list[themes.Domain]) -> list[str]:
+    categories = [each for domain in domains for each in domain.categories]
+    return [
+        *(text for domain in domains for each, _ in domain.findings for text in (each.phrase, each.aspect) if text),
+        *(text for each in categories for text in (f"{each.topic}: {each.description}", *key_words(each))),
+    ]
+
+
+def main(
+    data: Annotated[Path, typer.Option(help="Where `opinex data download all` put the sets.")] = Path("data"),
+    work: Annotated[Path, typer.Option(help="For the encoder, the teacher and its vectors.")] = Path("models/multi"),
+    threads: flags.Threads = None,
+) -> None:
+    log_to_stderr()
+    torch.set_num_threads(threads or torch.get_num_threads())
+    work.mkdir(parents=True, exist_ok=True)
+    if not (encoder := work / "words").exists():
+        write_encoder(encoder)
+    domains = [*themes.written_domains(), *themes.labelled_domains(data)]
+    if not (taught := work / "theme-vectors.pt").exists():
+        chosen = list(dict.fromkeys([*texts.texts_to_imitate(data), *texts_of(domains), *themes.topic_names()]))
+        vectors = lessons.vectors_of(tuned_teacher(encoder, domains, work), chosen)
+        torch.save((chosen, vectors), taught.with_suffix(".partial"))
+        taught.with_suffix(".partial").replace(taught)
+    chosen, vectors = torch.load(taught)
+    student = MeaningNetwork(encoder, STUDENT_LAYERS)
+    lessons.learn(student, {lessons.imitating(chosen, vectors, 384): 1.0}, 900, 5e-4, work / "imitating.pt")
+    both = {lessons.imitating(chosen, vectors, 192): 10.0, lessons.sorting(domains): 1.0}
+    lessons.learn(student, both, 200, 1.5e-4, work / "sorting.pt")
+    ship_words(encoder)
+    write_model(student, themes.topic_names(), texts.SOURCES, MEANING)
+    print(f"Wrote {MEANING}.")
+
+
+if __name__ == "__main__":
+    typer.run(main)
