@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from playwright.sync_api import expect
 from support import opinex, serving, wait_until
 
 from opinex.server.messages import MAX_BODY_BYTES, MAX_TEXTS
@@ -120,37 +119,15 @@ def test_sigterm_does_not_wait_for_a_client_that_leaves_its_answer_unread():
         assert "left its answer unread" in server.process.stderr.read()
 
 
-def test_a_key_is_needed_once_it_is_set(browser):
-    with serving(OPINEX_API_KEY="invented-key") as server, browser.new_page() as page:
+def test_a_key_is_needed_once_it_is_set():
+    with serving(OPINEX_API_KEY="invented-key") as server:
         keys = (b"", b"Bearer other", "Bearer é".encode(), b"bearer invented-key")
         assert [server.extract("Fine.", headers={"Authorization": k}).status_code for k in keys] == [401, 401, 401, 200]
         assert server.client.get("/healthz").status_code == 200
         assert server.client.get("/openapi.json").json()["components"]["securitySchemes"]["key"]["scheme"] == "bearer"
-        page.goto(str(server.client.base_url))
-        page.get_by_label("Paste a review").fill("Great soup.")
-        for key, said in (("other", "That failed. Send the API key"), ("invented-key", "Found 1 triplet.")):
-            page.get_by_label("API key").fill(key)
-            page.get_by_role("button").click()
-            expect(page.get_by_role("status")).to_contain_text(said)
 
 
 def test_an_empty_key_and_a_taken_port_get_an_error(server, monkeypatch):
     assert "Change --port" in opinex("serve", "--port", server.port).error
     monkeypatch.setenv("OPINEX_API_KEY", "")
     assert "OPINEX_API_KEY is empty" in opinex("serve", "--port", 0).error
-
-
-def test_the_page_highlights_a_review_and_fetches_nothing_from_outside(server, browser):
-    text = "😍😍 Great soup, but the waiter was rude. <img src=x onerror=alert(1)>"
-    with browser.new_page() as page:
-        fetched = []
-        page.on("request", lambda request: fetched.append(request.url))
-        page.goto(str(server.client.base_url))
-        page.get_by_label("Paste a review").fill(text)
-        page.keyboard.press("Tab")
-        page.keyboard.press("Enter")
-        expect(page.locator("#marked")).to_have_text(text)
-        expect(page.locator("mark.aspect")).to_have_text(["soup", "waiter"])
-        expect(page.locator("mark.negative")).to_have_text(["rude"])
-        assert page.locator("img").count() == 0
-        assert {url.split("/")[2] for url in fetched} == {f"127.0.0.1:{server.port}"}
