@@ -25,7 +25,7 @@ def tuned_teacher(encoder: Path, domains: list[themes.Domain], work: Path) -> Me
     teacher = MeaningNetwork(encoder)
     for part in (teacher.encoder.embeddings, *teacher.encoder.encoder.layer[:_FROZEN_TEACHER_LAYERS]):
         part.requires_grad_(False)
-    lessons.learn(teacher, {lessons.sorting(domains): 1.0}, 400, 8e-5, work / "theme-teacher.pt")
+    lessons.learn(teacher, {lessons.sorting(domains): 1.0}, 400, 8e-5, work / "theme-teacher.pt", stop_at=200)
     return teacher
 
 
@@ -49,9 +49,14 @@ def main(
         write_encoder(encoder)
     domains = [*themes.written_domains(), *themes.labelled_domains(data)]
     if not (taught := work / "theme-vectors.pt").exists():
-        chosen = list(dict.fromkeys([*texts.texts_to_imitate(data), *texts_of(domains), *themes.topic_names()]))
-        vectors = lessons.vectors_of(tuned_teacher(encoder, domains, work), chosen)
-        torch.save((chosen, vectors), taught.with_suffix(".partial"))
+        # Each text of the student's, with the text whose vector it is to get.
+        own = [*texts.texts_to_imitate(data), *texts_of(domains), *themes.topic_names()]
+        read_as = {text.lower(): text for text in own} | texts.translations(data)
+        index_of = {text: index for index, text in enumerate(dict.fromkeys(read_as.values()))}
+        vectors = lessons.vectors_of(tuned_teacher(encoder, domains, work), list(index_of))
+        torch.save(
+            (list(read_as), vectors[[index_of[text] for text in read_as.values()]]), taught.with_suffix(".partial")
+        )
         taught.with_suffix(".partial").replace(taught)
     chosen, vectors = torch.load(taught)
     student = MeaningNetwork(encoder, STUDENT_LAYERS)

@@ -27,6 +27,10 @@ _WARMUP = 0.05
 
 
 def vectors_of(network: MeaningNetwork, texts: Sequence[str]) -> Tensor:
+    for layer in network.encoder.modules():
+        # Autocast would convert these anew for every batch. The network cannot be trained after this.
+        if isinstance(layer, torch.nn.Linear):
+            layer.bfloat16()
     with torch.no_grad():
         return torch.cat([network(texts[start:][:8192]).half() for start in range(0, len(texts), 8192)])
 
@@ -71,8 +75,19 @@ def _wording(category: Category, random: Random) -> str:
     return random.choices(wordings, [5, 4, 1])[0]
 
 
-def learn(network: MeaningNetwork, lessons: dict[Lesson, float], steps: int, rate: float, file: Path) -> None:
-    """Trains on the weighted sum of the lessons. `file` holds the progress, so that a second call goes on."""
+def learn(
+    network: MeaningNetwork,
+    lessons: dict[Lesson, float],
+    steps: int,
+    rate: float,
+    file: Path,
+    *,
+    stop_at: int | None = None,
+) -> None:
+    """Trains on the weighted sum of the lessons, at a rate that falls to 0 in `steps`.
+
+    `file` holds the progress, so that a second call goes on.
+    """
     learning = [each for each in network.parameters() if each.requires_grad]
     adam, done = torch.optim.AdamW(learning, rate, fused=True), 0
     if file.exists():
@@ -80,7 +95,7 @@ def learn(network: MeaningNetwork, lessons: dict[Lesson, float], steps: int, rat
         network.load_state_dict(weights, strict=False)
         adam.load_state_dict(state)
     started = time.monotonic()
-    for step in range(done, steps):
+    for step in range(done, stop_at or steps):
         adam.param_groups[0]["lr"] = rate * min((step + 1) / (_WARMUP * steps), 1 - step / steps)
         losses = [lesson(network, Random(f"{file.stem} {step}")) for lesson in lessons]
         torch.stack([weight * loss for weight, loss in zip(lessons.values(), losses, strict=True)]).sum().backward()

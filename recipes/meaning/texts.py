@@ -33,8 +33,8 @@ SOURCES = [
     "wordfreq's word lists",
 ]
 SCORED_DOMAINS = re.compile(r"\b(hotels?|hostels?|motels?|laptops?|notebooks?|macbooks?|chromebooks?)\b", re.IGNORECASE)
-_ENGLISH_WORDS, _OTHER_WORDS = 20_000, 2_000
-_ENGLISH_SENTENCES, _SENTENCES_PER_LANGUAGE = 16_000, 450
+_ENGLISH_WORDS, _OTHER_WORDS = 20_000, 2_500
+_ENGLISH_SENTENCES, _SENTENCES_PER_LANGUAGE = 16_000, 350
 _LONGEST = 160
 
 
@@ -69,8 +69,21 @@ def texts_to_imitate(data: Path) -> list[str]:
     texts += [each.text for each in random.sample(labelled, _ENGLISH_SENTENCES)]
     for language in WORD_LISTS:
         texts += wordfreq.top_n_list(language, _ENGLISH_WORDS if language == "en" else _OTHER_WORDS)
-    for language in parallel.LANGUAGES:
-        lines = parallel.split_of(data, "courses", language, "train")
-        texts += [line.example.text for line in random.sample(lines, _SENTENCES_PER_LANGUAGE)]
-        texts += [each.aspect.text for line in lines for each in line.example.triplets if each.aspect]
     return [text for text in dict.fromkeys(texts) if len(text) <= _LONGEST and allowed(text)]
+
+
+def translations(data: Path) -> dict[str, str]:
+    """Sentences and aspects of course reviews, each with its English original."""
+    english = parallel.split_of(data, "courses", "en", "train")
+    pairs = {}
+    for language in parallel.LANGUAGES:
+        lines = list(zip(parallel.split_of(data, "courses", language, "train"), english, strict=True))
+        for line, original in Random(language).sample(lines, _SENTENCES_PER_LANGUAGE):
+            pairs[line.example.text] = original.example.text
+        for line, original in lines:
+            if line.categories == original.categories:
+                both = zip(line.example.triplets, original.example.triplets, strict=True)
+                pairs |= {
+                    one.aspect.text.lower(): other.aspect.text for one, other in both if one.aspect and other.aspect
+                }
+    return {text: original for text, original in pairs.items() if len(text) <= _LONGEST and allowed(original)}
