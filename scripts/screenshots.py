@@ -36,10 +36,10 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
         page = browser.new_page(viewport={"width": WIDTH, "height": 800})
         page.goto((Path(folder) / "shop.html").as_uri())
-        photograph(page, "topics", "h1", "#topics li.topic:nth-child(6)")
+        photograph(page, "topics", "h1", "#misses")
         photograph(page, "trends", "#trends", "#trends figure")
         photograph(page, "ratings", "#ratings", "#groups")
-        page.locator('.glance [data-sentiment="negative"]', has_text="Delivery").click()
+        page.locator("#fix-first a.link", has_text="Delivery").click()
         photograph(page, "reviews", "#reviews", "#review-list > li:nth-child(4)")
 
 

@@ -89,8 +89,8 @@ def test_the_page_lists_requests_apart(browser, tmp_path, extractor):
     opinex.make_report([TEXT, "The app is lovely."], tmp_path / "a.html", model=extractor)
     page = browser.new_page()
     page.goto((tmp_path / "a.html").as_uri())
-    assert "dark mode" not in page.locator(".card.negative").inner_text()
-    page.locator(".card.request button").click()
+    assert "dark mode" not in page.locator("#fix-first").inner_text()
+    page.locator("#requests a").first.click()
     assert page.locator("#review-list mark.request").all_inner_texts() == ["Please add"]
 
 

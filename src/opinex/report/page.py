@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import re
-from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -11,34 +10,57 @@ from jinja2 import Environment
 from markupsafe import Markup
 
 from opinex.report.analysis import Analysis
-from opinex.report.examples import choose_examples
+from opinex.report.comparison import _period
+from opinex.report.examples import choose_examples, script_json
+from opinex.report.links import filter_key, period_key, reviews_link
+from opinex.report.periods import drawn_periods, halves, named_periods
+from opinex.report.shown_text import quote_pieces, without_markup
 from opinex.templating import environment
-from opinex.topics.codebook import OVERALL
+from opinex.topics.codebook import OTHER
 
 MAX_TOPICS = 300
+# The model card's figures, which the page quotes, are of the first. The second reads the other languages beside it.
+MEASURED_MODEL, _ITS_COMPANION = "en-reviews-3", "multi-reviews-1"
 _HEAD_BYTES = 1000
-_MAX_GROUPS, _GROUP_TOPICS = 30, 7
+_MAX_GROUPS, _GROUP_TOPICS, _MENU_GROUPS = 30, 7, 1000
+_MAX_REQUESTS = 5
 _MAX_RATED_COMPLAINTS = 12
-_MIN_PERIOD_REVIEWS = 10
-_PERIOD_FORMATS = {"day": "%d %b %Y", "week": "%d %b %Y", "month": "%b %Y", "quarter": "Q{quarter} %Y", "year": "%Y"}
 
 
 class Page:
     """Holds all that the page shows, so that it can be rendered after the analysis has gone."""
 
     def __init__(self, analysis: Analysis, summary: dict[str, Any]) -> None:
-        topics = [{**topic, "index": index} for index, topic in enumerate(summary["topics"][:MAX_TOPICS])]
-        self._examples = choose_examples(analysis, [topic["name"] for topic in topics])
+        topics = summary["topics"][:MAX_TOPICS]
+        subtopics = {topic["name"]: [each["name"] for each in topic["subtopics"]] for topic in topics}
+        groups = summary["by"]["groups"] if "by" in summary else []
+        periods = named_periods(summary["date"]) if "date" in summary else []
+        ratings, compare = summary.get("rating"), summary["compare"]
+        self._examples = choose_examples(analysis, subtopics)
         self._values = {
             "summary": summary,
             "analysed": analysis.tallies.reviews,
+            "model_was_measured": analysis.models.keys() - {_ITS_COMPANION} == {MEASURED_MODEL},
+            "wishes": [each for each in summary["requests"] if each["topic"] in subtopics][:_MAX_REQUESTS],
+            "compared": [each for each in compare["topics"] if each["name"] in subtopics] if compare else [],
+            "sides": _sides(compare, analysis) if compare else None,
             "topics": topics,
-            "named": [topic for topic in topics if topic["name"] != OVERALL],
-            "index_of": {topic["name"]: topic["index"] for topic in topics},
-            "groups": summary["by"]["groups"][:_MAX_GROUPS] if "by" in summary else [],
+            "other": OTHER,
+            "groups": groups[:_MAX_GROUPS],
             "group_topics": topics[:_GROUP_TOPICS],
-            "periods": _drawn_periods(summary["date"]) if "date" in summary else [],
-            "rated": _commonest_complaints(summary["rating"], topics) if "rating" in summary else [],
+            "drawn": drawn_periods(periods),
+            "halves": halves(summary["date"]) if periods else None,
+            "rated": _commonest_complaints(ratings, topics) if ratings else [],
+            "only_rated": "yes" if ratings and ratings["rated_reviews"] < analysis.tallies.reviews else None,
+        }
+        self._menus = {
+            "topics": [{**_choice(name), "subtopics": list(map(_choice, own))} for name, own in subtopics.items()],
+            "groups": [
+                _choice(name) for name in sorted((each["name"] for each in groups[:_MENU_GROUPS]), key=str.casefold)
+            ],
+            "periods": [{"key": each["key"], "label": each["label"]} for each in periods],
+            "columns": list(map(_short, dict.fromkeys(analysis.facets.columns.values()))),
+            "complete": self._examples.complete,
         }
 
     def render(self, topic_file_checksum: int | None = None) -> str:
@@ -48,6 +70,7 @@ class Page:
             **self._values,
             examples=self._examples,
             example_json=Markup(f"[{','.join(self._examples.encoded)}]"),
+            menus=script_json(self._menus),
             script=Markup(script),
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
             topic_file_checksum=topic_file_checksum,
@@ -63,29 +86,33 @@ def recorded_checksum(page: Path) -> int | None:
 
 def _templates() -> Environment:
     templates = environment("opinex.report")
+    templates.globals.update(reviews_link=reviews_link, quote_pieces=quote_pieces)
     templates.filters.update(
         count=lambda number: f"{number:,}",
         percent=lambda share: f"{share:.0%}" if share >= 0.01 or not share else "under 1%",
         signed=lambda net: f"{round(100 * net):+d}".replace("-", "−") if round(100 * net) else "0",
-        short=lambda text: text if len(text) <= 80 else f"{text[:79]}…",
+        points=lambda points, digits: f"{points:z.{digits}f}".replace("-", "−"),
+        readable=lambda text: without_markup(text).text,
+        short=_short,
     )
     return templates
 
 
-def _drawn_periods(trends: dict[str, Any]) -> list[dict[str, Any]]:
-    """The periods with enough reviews for a share to mean something, placed from 0 to 1 in time."""
-    periods = [
-        {**period, "index": index, "day": date.fromisoformat(period["start"])}
-        for index, period in enumerate(trends["periods"])
-    ]
-    well_filled = [period for period in periods if period["reviews"] >= _MIN_PERIOD_REVIEWS]
-    drawn = well_filled if len(well_filled) > 1 else periods
-    span = (drawn[-1]["day"] - drawn[0]["day"]).days or 1
-    for period in drawn:
-        day = period["day"]
-        period["x"] = (day - drawn[0]["day"]).days / span
-        period["label"] = day.strftime(_PERIOD_FORMATS[trends["unit"]].format(quarter=(day.month + 2) // 3))
-    return drawn
+def _short(text: str) -> str:
+    return text if len(text) <= 80 else f"{text[:79]}…"
+
+
+def _choice(name: str) -> dict[str, str]:
+    return {"key": filter_key(name), "label": _short(without_markup(name).text)}
+
+
+def _sides(compare: dict[str, Any], analysis: Analysis) -> dict[str, dict[str, str]]:
+    """The filter that gives the reviews of each side of the comparison."""
+    names = {side: compare[side]["name"] for side in ("a", "b")}
+    if all(name in analysis.tallies.groups for name in names.values()):
+        return {side: {"group": name} for side, name in names.items()}
+    periods = {side: _period(name, analysis.facets.date_order) for side, name in names.items()}
+    return {side: {"period": period_key(*period)} for side, period in periods.items() if period}
 
 
 def _commonest_complaints(ratings: dict[str, Any], topics: list[dict[str, Any]]) -> list[dict[str, Any]]:
