@@ -33,6 +33,7 @@ def test_a_record_follows_the_contract():
         "text": "Nice ambience.",
         "fields": {"stars": "5"},
         "model": "en-reviews-3",
+        "language": None,
         "triplets": [
             {
                 "aspect": {"text": "ambience", "start": 5, "end": 13},
@@ -74,12 +75,6 @@ def test_a_row_with_an_unquoted_separator_is_not_cut_short():
     outcome = opinex("extract", "-", stdin=b"id,review\n1,Good tea, bad cake\n2,Fine wine\n")
     assert "line 2: 3 cells under a header of 2" in outcome.error
     assert outcome.printed_records[0]["fields"] == {"id": "1", "review": "Good tea", "column_3": " bad cake"}
-
-
-def test_rows_that_are_not_english_are_counted():
-    outcome = opinex("extract", stdin=b"Good tea.\nLa comida es muy mala pero el vino es bueno.\n")
-    assert "warning: 1 row plainly not in English (the first is row 2)" in outcome.err
-    assert len(outcome.records) == 2
 
 
 def table_in(path):

@@ -137,8 +137,8 @@ def edit_manifest(folder, **changes):
         (lambda folder: edit_manifest(folder, checksums={"../other": 1}), "damaged: manifest.json cannot be read"),
         (lambda folder: edit_manifest(folder, options={"head_size": "x"}), "damaged: the options"),
         (
-            lambda folder: edit_manifest(folder, format_version=3, options=[]),
-            "has model format 3, and this opinex reads up to 2",
+            lambda folder: edit_manifest(folder, format_version=4, options=[]),
+            "has model format 4, and this opinex reads up to 3",
         ),
         (lambda folder: edit_manifest(folder, arch="later"), "Upgrade opinex"),
     ],

@@ -3,7 +3,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opinex.text.language import plainly_not_english
 from opinex.text.pieces import MAX_WORD_PIECES
 from opinex.text.segments import sentences_of, words_of
 from opinex.text.windows import WINDOW_PIECES, place_in_text, windows_of
@@ -103,21 +102,3 @@ def test_every_word_gets_a_few_pieces(tokenizer, word):
 
 def test_typographic_spellings_get_the_plain_pieces(tokenizer):
     assert tokenizer.word("isn’t") == tokenizer.word("isn&#39;t") == tokenizer.word("isn't")
-
-
-@pytest.mark.parametrize(
-    ("text", "foreign"),
-    [
-        ("La batería es muy mala pero la pantalla es buena.", True),
-        ("Der Akku ist sehr schlecht und das Display auch.", True),
-        ("Le service était très lent et la chambre est sale.", True),
-        ("Батарея быстро садится", True),
-        ("电池很差，屏幕不错", True),
-        ("We flew from Los Angeles to Las Vegas and the seat was fine.", False),
-        ("Great café 😍", False),
-        ("ok", False),
-        ("", False),
-    ],
-)
-def test_plainly_not_english(text, foreign):
-    assert plainly_not_english(text) is foreign

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from opinex.bundle import MEANING, read_manifest
-from opinex.errors import OpinexError
 from opinex.results.records import Record
 from opinex.runtime.workers import GroupWork, ordered_map
 
@@ -32,8 +31,6 @@ class TopicPlacer:
         from opinex.topics.topic_file import read_topic_file
 
         codebook = read_topic_file(topic_file)
-        if not codebook.topics:
-            raise OpinexError(f"{topic_file} lists no topic. Add a row for each, or leave out `topics=`.")
         self._sorter = Sorter(codebook, Meaning(threads))
         subtopics = [each.subtopic for each in codebook.categories] + [each[1] for each in codebook.aspects.values()]
         self.columns = ("topic", "subtopic") if any(subtopics) else ("topic",)
