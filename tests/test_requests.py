@@ -64,7 +64,7 @@ def test_an_exports_own_request_column_keeps_its_name(tmp_path, extractor):
     opinex.extract_file([{"text": TEXT, "request": "R-17"}], tmp_path / "a.csv", model=extractor)
     header, *rows = csv.reader((tmp_path / "a.csv").read_text(encoding="utf-8-sig").splitlines())
     assert (header[:3], header[-3:]) == (["row", "text", "request"], ["error", "opinex_request", "language"])
-    assert [(row[2], row[-1]) for row in rows] == [("R-17", "False"), ("R-17", "True")]
+    assert [(row[2], row[-2]) for row in rows] == [("R-17", "False"), ("R-17", "True")]
 
 
 def test_a_table_from_before_requests_does_not_take_the_exports_column_for_ours(tmp_path, extractor):
