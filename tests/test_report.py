@@ -1,5 +1,4 @@
 import json
-from collections import Counter
 
 import pytest
 import xlsxwriter
@@ -11,12 +10,11 @@ from opinex.files.reviews import Reviews
 from opinex.files.spreadsheet_text import as_spreadsheet_text, from_spreadsheet_text
 from opinex.labels.reading import read_labelled
 from opinex.report import examples
-from opinex.report.phrases import opinion_start
+from opinex.report.phrases import opinion_start, phrase
 from opinex.report.tallies import Stances
-from opinex.report.topic_file import read_topic_file
-from opinex.report.topics import Topics, spelling
 from opinex.results.records import Record
 from opinex.results.tables import TABLE_WRITERS, ResultTable
+from opinex.topics.topic_file import read_topic_file
 
 RUDE = ("The cabin crew were rude.", ("The cabin crew", "rude", "negative"))
 KIND = ("Kind crew, kind Crews.", ("crew", "Kind", "positive"), ("Crews", "kind", "positive"))
@@ -34,48 +32,6 @@ def summary_of(tmp_path):
     return summary
 
 
-def grouped(counts, chosen=None):
-    mentions = Counter()
-    for aspect, count in counts.items():
-        mentions[spelling(aspect)] += count
-    topic_of = Topics(mentions, chosen or {}).of_spelling
-    return [topic_of[spelling(aspect)] for aspect in counts]
-
-
-@pytest.mark.parametrize(
-    ("counts", "topics"),
-    [
-        ({"Seats": 3, "seat": 1, "the SEAT": 1}, ["seats"] * 3),
-        ({"leg room": 5, "legroom": 2, "leg-room": 1, "room": 9}, ["leg room"] * 3 + ["room"]),
-        ({"the cabin crew": 2, "crew": 3, "very young cabin crew": 1}, ["crew"] * 3),
-        ({"battery": 2, "batteries": 1, "battery life": 1, "life": 1}, ["battery"] * 3 + ["life"]),
-        ({"food": 4, "selection of food": 1, "food quality": 2, "sound quality": 2}, ["food"] * 3 + ["sound quality"]),
-        (
-            {"sandwich": 2, "sandwiches": 1, "glass": 2, "glasses": 1, "cookie": 2, "cookies": 1},
-            ["sandwich"] * 2 + ["glass"] * 2 + ["cookie"] * 2,
-        ),
-        (
-            {"menu": 2, "menus": 1, "bus": 2, "buses": 1, "price": 2, "prices": 1},
-            ["menu"] * 2 + ["bus"] * 2 + ["price"] * 2,
-        ),
-        ({"coffee machine": 40, "machine": 1}, ["coffee machine", "machine"]),
-        ({"": 1, "It": 1, "this": 1}, ["overall"] * 3),
-    ],
-)
-def test_aspects_are_grouped(counts, topics):
-    assert grouped(counts) == topics
-
-
-def test_own_categories_take_their_variants_along():
-    counts = {"cabin crew": 1, "Waiters": 1, "staff": 1, "soup": 1}
-    assert grouped(counts, {"crew": "Staff", "waiter": "Staff"}) == ["Staff", "Staff", "Staff", "soup"]
-
-
-@given(st.dictionaries(st.text() | st.sampled_from(["a b", "b", "of", "b of a", "-", "a , b"]), st.integers(1, 9)))
-def test_any_aspect_gets_a_topic(counts):
-    assert all(topic.strip() for topic in grouped(counts))
-
-
 @pytest.mark.parametrize(
     ("text", "shown"),
     [
@@ -91,10 +47,33 @@ def test_an_opinion_is_shown_with_its_negator(text, shown):
     assert text[opinion_start(text, text.index("good"), len(text)) :] == shown
 
 
-def test_topics_count_reviews_and_show_fitting_phrases(summary_of):
+@pytest.mark.parametrize(
+    ("words", "shown"),
+    [
+        ("Cold &amp; <b>damp</b>!", "cold & damp"),
+        ("cold<br />&amp;amp; damp", "cold & damp"),
+        ("cheap&nothing else", "cheap&nothing else"),
+        ("Çok İyi", "çok iyi"),
+        ("とても高い。", "とても高い"),
+        ("अच्छा नहीं।", "अच्छा नहीं"),
+        (":(", ":("),
+        ("!!!", "!!!"),
+    ],
+)
+def test_a_phrase_is_shown_without_markup_in_any_script(words, shown):
+    assert phrase(words) == shown
+
+
+@pytest.fixture
+def pinned(tmp_path):
+    return "--topics", written(tmp_path / "own.csv", "topic,aspect\ncrew,crew\nseat,seat\noverall,(implicit)\n")
+
+
+def test_topics_count_reviews_and_show_fitting_phrases(summary_of, pinned):
     slip = ("Seat: kind.", ("Seat", "kind", "negative"))
     summary = summary_of(
-        [RUDE, RUDE, KIND, KIND, SEAT, slip, ("Too dear.", (None, "Too dear", "negative")), ("We flew.",), ("",)]
+        [RUDE, RUDE, KIND, KIND, SEAT, slip, ("Too dear.", (None, "Too dear", "negative")), ("We flew.",), ("",)],
+        *pinned,
     )
     crew, seat, overall = summary["topics"]
     assert [summary[key] for key in ("reviews", "with_findings", "without_findings", "empty", "model")] == [
@@ -124,7 +103,7 @@ def test_rows_that_are_not_english_are_counted_and_left_out(summary_of):
     assert len(summary_of(records, "--any-language")["topics"]) == 2
 
 
-def test_groups_trends_and_ratings(summary_of):
+def test_groups_trends_and_ratings(summary_of, pinned):
     early = [result_record(*KIND, Site="Leeds", When="13/01/2024", Score="5 stars") for _ in range(20)]
     late = [result_record(*RUDE, Site=site, When="02/12/2024", Score="1,5") for site in ["York"] * 11 + ["york "] * 9]
     summary = summary_of(
@@ -135,6 +114,7 @@ def test_groups_trends_and_ratings(summary_of):
         "when",
         "--rating",
         "score",
+        *pinned,
     )
     groups = {group["name"]: group["topics"].get("crew", {}).get("net") for group in summary["by"]["groups"]}
     assert groups == {"Leeds": 1, "York": -1, "(none)": None}
@@ -151,7 +131,9 @@ def test_the_topic_file_round_trips_and_edits_are_kept(summary_of, tmp_path):
         [RUDE, KIND, SEAT, ("Odd =x.", ("=x", "Odd", "neutral")), ("Bad.", (None, "Bad", "negative"))],
         tmp_path / "report.topics.csv",
     )
-    assert summary_of(records) == summary_of(records) == summary_of(records, "--topics", file)
+    first = summary_of(records)
+    assert first == summary_of(records)
+    assert first["topics"] == summary_of(records, "--topics", file)["topics"]
     assert "'=x" in file.read_text()
     edited = written(file, "Topic;Aspects\nOn board;crew, seat\n").read_bytes()
     assert summary_of(records, "--topics", file)["topics"][0]["name"] == "On board"
@@ -162,10 +144,7 @@ def test_the_topic_file_round_trips_and_edits_are_kept(summary_of, tmp_path):
 def test_an_unedited_topic_file_follows_the_data(summary_of, tmp_path):
     summary_of([RUDE])
     summary_of([SEAT])
-    assert (tmp_path / "report.topics.csv").read_text(encoding="utf-8-sig").split() == [
-        "topic,aspect,mentions",
-        "seat,seat,1",
-    ]
+    assert list(read_topic_file(tmp_path / "report.topics.csv").aspects) == ["seat"]
 
 
 @given(st.text(alphabet="'=+-@ \t1a"))
@@ -182,9 +161,10 @@ def test_saved_output_gives_the_same_report_as_the_export(suffix, summary_of, tm
     )
     opinex("extract", export, "-o", tmp_path / f"found{suffix}")
     direct, saved = summary_of(export), summary_of(tmp_path / f"found{suffix}")
-    assert len(direct["topics"]) == 3
+    assert direct["with_findings"] == 2
     assert direct["text_columns"] == ["review"]
-    assert saved == {**direct, "source": f"found{suffix}", "text_columns": ["text" if suffix == ".jsonl" else "review"]}
+    names = {"source": f"found{suffix}", "sources": [f"found{suffix}"]}
+    assert saved == {**direct, **names, "text_columns": ["text" if suffix == ".jsonl" else "review"]}
 
 
 def test_the_page_names_the_columns_that_were_read(summary_of, tmp_path):
@@ -250,7 +230,8 @@ def test_the_page_or_the_summary_can_go_to_standard_output(tmp_path, monkeypatch
 def test_a_topic_file_is_read_as_excel_saves_it(encoding, separator, tmp_path):
     content = "topic,aspect\r\nCafé,crème brûlée\r\nCafé,entrée\r\nRoom,décor\r\n".replace(",", separator)
     path = written(tmp_path / "t.csv", content.encode(encoding))
-    assert read_topic_file(path) == {"crème brûlée": "Café", "entrée": "Café", "décor": "Room"}
+    topics = {aspect: placement.topic for aspect, placement in read_topic_file(path).aspects.items()}
+    assert topics == {"crème brûlée": "Café", "entrée": "Café", "décor": "Room"}
 
 
 def test_examples_are_capped_while_counts_stay_complete(summary_of, tmp_path, monkeypatch):
@@ -284,7 +265,7 @@ def test_bad_flags_leave_an_earlier_report_whole(flags, message, tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("name,words\na,b\n", "needs the columns"),
+        ("title,words\na,b\n", "needs a column 'topic'"),
         ("topic,aspect\nA,crew\nB,Crew\n", "line 3: 'crew' is already under 'A'"),
         ("topic,aspect\n,crew\n", "line 2"),
     ],

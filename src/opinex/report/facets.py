@@ -9,14 +9,17 @@ from typing import Any, NamedTuple
 
 from opinex.errors import OpinexError
 from opinex.files.tables.base import Question
+from opinex.files.tables.dotted import with_dotted
 from opinex.files.tables.names import column_named, comparable, listed
 from opinex.report.dates import DateOrder, period_of, read_dates
 from opinex.report.facet_columns import date_columns, rating_columns
 from opinex.report.ratings import read_rating
+from opinex.results.records import Record
 
 log = logging.getLogger(__name__)
 
 MAX_GROUPS = 100_000
+UNKNOWN_LANGUAGE = "unknown"
 _NO_GROUP = "(none)"
 _FINDERS = {"date": date_columns, "rating": rating_columns}
 
@@ -29,8 +32,6 @@ class Choices:
     date: str | None = None
     rating: str | None = None
     date_order: DateOrder | None = None
-    any_language: bool = False
-    compare: Sequence[str] = ()
 
 
 class Position(NamedTuple):
@@ -50,8 +51,11 @@ class Facets:
         sample = {name: [cell for fields in first_rows if (cell := _written(fields.get(name)))] for name in known}
         self.columns: dict[str, str] = {}
         self._others: dict[str, list[str]] = {}
+        self._by_language = comparable(choices.by or "") == "language" and "language" not in map(comparable, known)
         for facet in ("by", "date", "rating"):
-            if asked := getattr(choices, facet):
+            if facet == "by" and self._by_language:
+                self.columns[facet] = "language"
+            elif asked := getattr(choices, facet):
                 self.columns[facet] = column_named(asked, known, source, facet, questions)
             elif facet in _FINDERS:
                 found, possible = _FINDERS[facet](sample)
@@ -62,6 +66,13 @@ class Facets:
         self._cells: dict[str, Counter[str]] = defaultdict(Counter)
         self._groups: dict[str, str] = {}
         self._dates: dict[str, date] = {}
+
+    def fields_of(self, record: Record) -> dict[str, Any]:
+        """Only those that the report is broken down by, since the page must hold no others."""
+        reachable = with_dotted(record.fields)
+        if self._by_language:
+            reachable = reachable | {"language": record.language or UNKNOWN_LANGUAGE}
+        return {name: reachable.get(name) for name in self.columns.values()}
 
     def _cell(self, facet: str, fields: dict[str, Any]) -> str:
         return _written(fields.get(self.columns[facet])) if facet in self.columns else ""

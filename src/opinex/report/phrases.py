@@ -45,4 +45,4 @@ def readable(text: str) -> str:
 def phrase(words: str) -> str:
     # Python lowers the Turkish İ to two characters.
     lowered = unicodedata.normalize("NFC", readable(words)).replace("İ", "i").lower().replace("’", "'")
-    return lowered.strip(_STOPS) or lowered.strip()
+    return lowered.strip(_STOPS if any(map(str.isalnum, lowered)) else " ")

@@ -1,13 +1,15 @@
 """Every figure of the page; docs/report.md describes the keys."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
 
+from opinex.bundle import MULTILINGUAL
 from opinex.report.analysis import Analysis
 from opinex.report.comparison import comparison
 from opinex.report.costs import costs_of
+from opinex.report.inputs import Inputs
 from opinex.report.priorities import fix_first, requests
 from opinex.report.tallies import Tallies, TopicTally
 from opinex.report.trends import complaint_trends, trends
@@ -18,22 +20,25 @@ _TREND_TOPICS = 12
 _MIN_RATED_COMPLAINTS = 3
 
 
-def summary_of(analysis: Analysis, text_columns: Sequence[str]) -> dict[str, Any]:
+def summary_of(analysis: Analysis, inputs: Inputs, compared: Sequence[str], model: str | None) -> dict[str, Any]:
+    """`model` is the one that was loaded. Saved results name their own."""
     tallies, facets, topics = analysis.tallies, analysis.facets, _topics(analysis)
-    columns, compared = facets.columns, analysis.choices.compare
+    columns = facets.columns
+    # A column of pros or cons begins with what many have to say.
+    has_sides = any(part.sides for part in inputs.parts)
     summary = {
-        "source": analysis.source,
-        "sources": [analysis.source],
-        "text_columns": list(text_columns),
-        "model": ", ".join(analysis.models),
+        "source": inputs.name,
+        "sources": inputs.names,
+        "text_columns": inputs.text_columns,
+        "model": _model(model, analysis.models),
         "reviews": tallies.reviews + analysis.left_out.total(),
         "with_findings": tallies.with_findings,
         "without_findings": tallies.reviews - tallies.with_findings,
         **{reason: analysis.left_out[reason] for reason in ("empty", "not_english", "unreadable")},
-        "duplicates": 0,
+        "duplicates": inputs.duplicates,
         "languages": dict(analysis.languages.most_common()),
         "ignored": analysis.ignored.phrases,
-        "shared_opening": analysis.openings.shared(tallies.reviews),
+        "shared_opening": None if has_sides else analysis.openings.shared(tallies.reviews),
         **fix_first(topics, tallies.reviews, analysis.quotes),
         "requests": requests(topics, analysis.quotes),
         "coverage": _coverage(analysis) if analysis.given.categories else None,
@@ -48,6 +53,12 @@ def summary_of(analysis: Analysis, text_columns: Sequence[str]) -> dict[str, Any
     if "rating" in columns:
         summary["rating"] = {"column": columns["rating"], **_ratings(tallies)}
     return summary
+
+
+def _model(loaded: str | None, of_records: Iterable[str]) -> str:
+    """The multilingual model, where it read beside another, goes by that one's name."""
+    names = list(dict.fromkeys(filter(None, [loaded, *of_records])))
+    return ", ".join([name for name in names if name != MULTILINGUAL.name] or names)
 
 
 def _topics(analysis: Analysis) -> list[dict[str, Any]]:
