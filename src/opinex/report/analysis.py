@@ -60,7 +60,7 @@ class Analysis:
         self.grouping = Grouping(self._sample.findings, given, Meaning(threads))
         self.tallies = Tallies()
         # For each stored record, where it lies in the store and where its findings begin in `placements`.
-        self._places, self._first_findings = array("q"), array("q")
+        self.places, self._first_findings = array("q"), array("q")
         self.placements: list[Placement] = []
         self._tally_all()
 
@@ -77,7 +77,7 @@ class Analysis:
             self.aspects.update(key_of(each.aspect) for each in findings)
             remaining = iter(placements)
             for line, record in zip(lines, records, strict=True):
-                self._places.append(place)
+                self.places.append(place)
                 self._first_findings.append(len(self.placements))
                 self.placements += islice(remaining, len(record.triplets))
                 mentions = self.mentions(record, place)
@@ -112,7 +112,7 @@ class Analysis:
     def mentions(self, record: Record, place: int) -> list[Mention]:
         """Of the record that lies at `place` in the store, one for each triplet."""
         text, mentions = self.ignored.hidden(record.text), []
-        first = self._first_findings[bisect_left(self._places, place)]
+        first = self._first_findings[bisect_left(self.places, place)]
         for index, triplet in enumerate(record.triplets, first):
             aspect, end = triplet.aspect, triplet.opinion.end
             start = opinion_start(text, triplet.opinion.start, end)

@@ -78,7 +78,7 @@ def _period_side(name: str, period: _Period, tallies: Tallies) -> _Side:
 
 
 def _periods(names: Sequence[str], facets: Facets, groups: Sequence[str]) -> list[_Period]:
-    periods = [period for name in names if (period := _period(name, facets.date_order))]
+    periods = [period for name in names if (period := period_named(name, facets.date_order))]
     if groups and (len(periods) < 2 or "date" not in facets.columns):
         unknown = next(name for name in names if comparable(name) not in map(comparable, groups))
         raise OpinexError(
@@ -86,7 +86,7 @@ def _periods(names: Sequence[str], facets: Facets, groups: Sequence[str]) -> lis
             f"Give `compare=` two periods, or two of: {listed(groups)}."
         )
     if len(periods) < 2:
-        unknown = next(name for name in names if not _period(name, facets.date_order))
+        unknown = next(name for name in names if not period_named(name, facets.date_order))
         raise OpinexError(f"{unknown!r} is not {_PERIODS}. To compare groups, name their column with `by=`.")
     if "date" not in facets.columns:
         raise OpinexError("Periods are compared by the reviews' dates. Name their column with `date=`.")
@@ -103,11 +103,11 @@ def _periods(names: Sequence[str], facets: Facets, groups: Sequence[str]) -> lis
     return periods
 
 
-def _period(name: str, order: DateOrder | None) -> _Period | None:
+def period_named(name: str, order: DateOrder | None) -> _Period | None:
     start, is_range, end = map(str.strip, name.partition(".."))
     if is_range:
         unbounded = _Period(date.min, date.max)
-        first, last = (_period(each, order) if each else unbounded for each in (start, end))
+        first, last = (period_named(each, order) if each else unbounded for each in (start, end))
         return _Period(first.first, last.last) if first and last else None
     if re.fullmatch(r"[12]\d{3}", start):
         return _Period(date(int(start), 1, 1), date(int(start), 12, 31))

@@ -68,7 +68,7 @@ def _taking_turns(analysis: Analysis, topics: Sequence[str]) -> Iterator[int]:
     """The place of a review of each topic and kind and of any review at all, then of a second of each, and so on."""
     shuffler = random.Random(0)
     tallies = [analysis.tallies.topics[topic] for topic in topics]
-    queues = [*(tally.places[kind][:] for tally in tallies for kind in sorted(tally.places)), analysis._places[:]]
+    queues = [*(tally.places[kind][:] for tally in tallies for kind in sorted(tally.places)), analysis.places[:]]
     for queue in queues:
         shuffler.shuffle(queue)
     for turn in zip_longest(*queues):

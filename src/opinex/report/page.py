@@ -10,7 +10,7 @@ from jinja2 import Environment
 from markupsafe import Markup
 
 from opinex.report.analysis import Analysis
-from opinex.report.comparison import _period
+from opinex.report.comparison import period_named
 from opinex.report.examples import choose_examples, script_json
 from opinex.report.links import filter_key, period_key, reviews_link
 from opinex.report.periods import drawn_periods, halves, named_periods
@@ -111,7 +111,7 @@ def _sides(compare: dict[str, Any], analysis: Analysis) -> dict[str, dict[str, s
     names = {side: compare[side]["name"] for side in ("a", "b")}
     if all(name in analysis.tallies.groups for name in names.values()):
         return {side: {"group": name} for side, name in names.items()}
-    periods = {side: _period(name, analysis.facets.date_order) for side, name in names.items()}
+    periods = {side: period_named(name, analysis.facets.date_order) for side, name in names.items()}
     return {side: {"period": period_key(*period)} for side, period in periods.items() if period}
 
 
