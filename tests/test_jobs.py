@@ -48,7 +48,7 @@ def test_a_report_is_the_same_from_a_file_a_frame_and_the_command(tmp_path, extr
     for suffix in ("html", "topics.csv"):
         assert (tmp_path / f"a.{suffix}").read_bytes() == (tmp_path / f"b.{suffix}").read_bytes()
     from_frame = opinex.make_report(pandas.read_csv(EXPORT), by="product", model=extractor)
-    assert from_frame.summary == {**from_file.summary, "source": "the DataFrame"}
+    assert from_frame.summary == {**from_file.summary, "source": "the DataFrame", "sources": ["the DataFrame"]}
 
 
 @pytest.mark.parametrize("make", [list, iter, pandas.Series, lambda texts: pandas.Series(texts).tolist()])
