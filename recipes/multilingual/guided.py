@@ -12,7 +12,7 @@ from opinex.types import Example, Triplet
 from recipes.english.findings import STYLE
 from recipes.multilingual import parallel
 
-_SENTENCES_PER_LANGUAGE = {"hotels": 950, "courses": 250}
+_SENTENCES_PER_LANGUAGE = {"hotels": 600, "courses": 80}
 
 
 def sentences_to_complete(data: Path) -> list[Example]:

@@ -27,7 +27,8 @@ _SETTINGS = {
     "dropout": 0.05,
     "soft_labels": True,
 }
-_ENGLISH_LATER = 4_000
+_LATER_SETTINGS = {**_SETTINGS, "batch_size": 48, "frozen_layers": 2, "encoder_rate": 2e-4, "head_rate": 6e-4}
+_ENGLISH_LATER = 2_500
 # Chosen on M-ABSA's and the native sets' dev sentences. Before calibration.
 THRESHOLDS = {STYLE: 0.4}
 
@@ -43,15 +44,15 @@ def first_job(corpus: Corpus, encoder: Path, command: str) -> Job:
 def second_job(corpus: Corpus, first: Bundle, command: str) -> Job:
     """On the project's own sentences in the other languages."""
     train = [*corpus.own(), *corpus.english(turn=1)[:_ENGLISH_LATER]]
-    settings = {**_SETTINGS, "name": "second-student", "encoder_rate": 1.7e-4, "head_rate": 6e-4}
+    settings = {**_LATER_SETTINGS, "name": "second-student"}
     sources = [f"{name} train, model-labelled" for name in (*NATIVE_SETS, "m-absa/hotels", "m-absa/courses")]
     return Job(train, corpus.dev()[::2], settings, [*sources, "invented sentences, model-labelled"], command, first)
 
 
 def third_job(corpus: Corpus, completed: Sequence[Example], second: Bundle, command: str) -> Job:
     """On those again, and on M-ABSA's sentences with the opinions that the second student found."""
-    train = [*corpus.own(), *completed, *corpus.english(turn=2)[:_ENGLISH_LATER], *corpus.native(turn=1)[::2]]
-    settings = {**_SETTINGS, "name": MULTILINGUAL.name, "encoder_rate": 1.5e-4, "head_rate": 5e-4}
+    train = [*corpus.own(), *completed, *corpus.english(turn=2)[:_ENGLISH_LATER], *corpus.native(turn=1)[::4]]
+    settings = {**_LATER_SETTINGS, "name": MULTILINGUAL.name}
     return Job(train, corpus.dev()[::2], settings, ["m-absa/hotels train", "m-absa/courses train"], command, second)
 
 
