@@ -93,7 +93,3 @@ def identifier() -> Any:
                     "temporary folder: set TMPDIR to one with room, or name the texts' language with `language=`."
                 ) from None
     return _identifier
-
-
-def plainly_not_english(text: str) -> bool:
-    return language_of(text) not in (None, ENGLISH)
