@@ -20,9 +20,9 @@ from opinex import OpinexError, make_report
 from opinex.files.reviews import reviews_of
 from opinex.files.tables import Reading, open_table
 from opinex.labels.reading import read_labelled
-from opinex.report.topic_file import read_topic_file
 from opinex.results.records import record_of
 from opinex.results.tables import RESULT_TYPES, ResultTable
+from opinex.topics.topic_file import read_topic_file
 
 TEXTS = [
     "Boils fast, and the handle is nice.",
@@ -372,7 +372,7 @@ def test_topic_files_and_label_sheets_are_decoded_too(encoding, tmp_path):
     text = ENCODED["cp1252"]
     topics = grid_text([["topic", "aspect"], ["The café’s “sweets”", "crème brûlée"]], ";")
     sheet = grid_text([["Text", "Aspect", "Opinion", "Sentiment"], [text, "crème brûlée", "fine", "positive"]])
-    assert "The café’s “sweets”" in read_topic_file(written(tmp_path / "a.csv", topics.encode(encoding))).values()
+    assert read_topic_file(written(tmp_path / "a.csv", topics.encode(encoding))).topics == ["The café’s “sweets”"]
     assert [each.text for each in read_labelled(written(tmp_path / "b.csv", sheet.encode(encoding)))] == [text]
 
 

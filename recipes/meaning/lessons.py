@@ -38,7 +38,8 @@ def vectors_of(network: MeaningNetwork, texts: Sequence[str]) -> Tensor:
 def imitating(texts: Sequence[str], targets: Tensor, texts_per_step: int) -> Lesson:
     def loss(network: MeaningNetwork, random: Random) -> Tensor:
         chosen = random.sample(range(len(texts)), texts_per_step)
-        return (1 - (network([texts[index] for index in chosen]) * targets[chosen].float()).sum(dim=-1)).mean()
+        vectors: Tensor = network([texts[index] for index in chosen])
+        return 1 - (vectors * targets[chosen].float()).sum(dim=-1).mean()
 
     return loss
 
