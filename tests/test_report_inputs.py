@@ -194,7 +194,7 @@ def test_reviews_are_grouped_by_language():
     read = {**result_record(*SPANISH), "language": "es"}
     unread = {**result_record("Huone oli siisti."), "language": "fi", "unread": True}
     english = result_record("The room was very clean.")
-    records = [english, result_record("Ok"), read, result_record(*SPANISH), {**read, "model": "en-reviews-3"}, unread]
+    records = [english, result_record("Ok"), read, result_record(*SPANISH), {**read, "unsuited": True}, unread]
     assert groups(records) == ({"en": 1, "unknown": 1, "es": 1}, 3)
     assert groups(records, any_language=True) == ({"en": 1, "unknown": 1, "es": 3}, 1)
     assert groups([result_record(*LID, Language="Welsh")]) == ({"Welsh": 1}, 0)

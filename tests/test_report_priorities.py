@@ -121,7 +121,7 @@ def test_coverage_says_what_other_is_made_of(report_of, tmp_path):
     book = written(tmp_path / "b.csv", "topic,aspect,description\nLid,lid,\nPrice,,price\nOther,box,\n")
     summary = report_of([complaining("lid"), complaining("lid"), complaining("lid", "box")], topics=book).summary
     (part,) = summary["coverage"].pop("other")
-    assert summary["coverage"] == {"findings": 4, "covered": 3, "share": 0.75}
+    assert summary["coverage"] == {"findings": 4, "covered": 3, "share": 0.75, "left_out": 0}
     assert (part["findings"], part["phrases"]) == (1, ["box: faulty"])
     assert [each["topic"] for each in summary["fix_first"]] == ["Lid"]
 

@@ -1,8 +1,8 @@
 """The values that pass between all parts of opinex."""
 
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass, fields
 from os import PathLike
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 MAX_TEXT_CHARACTERS = 2_000_000
 NO_MODEL = "none"
@@ -18,6 +18,26 @@ Splitter = Literal["english", "any-script"]
 """How a model cuts a text into sentences and words. A model folder names its own."""
 SENTIMENT_OF_TAG: dict[str, Sentiment] = {"POS": "positive", "NEU": "neutral", "NEG": "negative"}
 
+_Class = TypeVar("_Class", bound=type)
+
+
+def loading_old_pickles(cls: _Class) -> _Class:
+    """Fields that a pickle lacks get their defaults. It goes above `dataclass`, which may replace `__setstate__`."""
+
+    def set_state(self: Any, state: list[Any] | dict[str, Any]) -> None:
+        own = fields(self)
+        values = state if isinstance(state, dict) else dict(zip((each.name for each in own), state, strict=False))
+        defaults = {
+            each.name: each.default if each.default_factory is MISSING else each.default_factory()
+            for each in own
+            if each.name not in values
+        }
+        for name, value in (defaults | values).items():
+            object.__setattr__(self, name, value)
+
+    cls.__setstate__ = set_state  # type: ignore[attr-defined]
+    return cls
+
 
 @dataclass(frozen=True, slots=True)
 class Span:
@@ -28,6 +48,7 @@ class Span:
     end: int
 
 
+@loading_old_pickles
 @dataclass(frozen=True, slots=True)
 class Triplet:
     """One finding in a text.

@@ -54,7 +54,11 @@ def end_with_problems(tally: Tally) -> None:
         if tally.unread:
             log.warning("Left %s unread, in languages that no bundled model is made for %s.", rows, place)
         else:
-            log.warning("The model is not made for the language of %s %s. `language=` overrules this.", rows, place)
+            log.warning(
+                "The model is not made for the language of %s %s. When a model runs, `language=` overrules this.",
+                rows,
+                place,
+            )
     if tally.failed:
         raise OpinexError(
             f"{counted(tally.failed, 'row')} could not be read; all others were. The first is {tally.first_failure}."

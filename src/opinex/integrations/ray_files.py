@@ -13,7 +13,7 @@ from opinex.files.tables import Reading, TextFormat, open_table
 from opinex.integrations.cluster import Answers, connected
 from opinex.progress import Progress, reporting
 from opinex.results.many_files import exports_in, open_finished_files
-from opinex.results.records import Record, record_of_line, record_of_result
+from opinex.results.records import Record, marked_if_unsuited, record_of_line, record_of_result
 from opinex.results.spool import open_spool
 from opinex.results.tally import Tally, counting
 from opinex.results.topic_placer import TopicPlacer
@@ -80,6 +80,7 @@ def extract_files(
         with open_table(file, reading) as table, open_spool(target, file, identity, resume=resume) as spool:
             reviews = reviews_of(table, reading.columns)
             new = (record_of_result(each, answers.for_review(file, each), names[file]) for each in reviews.rows)
+            new = (marked_if_unsuited(each, engine.languages) for each in new)
             yield from chain(spool.replay(reviews.rows), spool.adding(placer.placed(new)))
             spool.publish(reviews)
 

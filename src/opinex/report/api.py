@@ -6,6 +6,7 @@ import logging
 import tempfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from opinex.files.tables.names import comparable, listed
 from opinex.progress import Progress, reporting
 from opinex.report.analysis import Analysis
 from opinex.report.boilerplate import Ignored
-from opinex.report.comparison import check_comparison
+from opinex.report.comparison import check_comparison, check_sides
 from opinex.report.dates import DateOrder
 from opinex.report.facets import Choices, Facets
 from opinex.report.inputs import open_inputs, sources_of
@@ -27,7 +28,9 @@ from opinex.report.outputs import check_outputs, check_page_name, is_same_name, 
 from opinex.report.page import Page, recorded_checksum
 from opinex.report.summary import summary_of
 from opinex.report.tables import SUMMARY_TABLES, FindingTable, topic_rows, write_topic_table
+from opinex.results.records import Record
 from opinex.results.tally import Tally
+from opinex.runtime.engine import Engine
 from opinex.text.messages import counted
 from opinex.topics.codebook import Codebook
 from opinex.topics.topic_file import read_topic_file, topic_file_content
@@ -197,6 +200,7 @@ def make_report(
         using_temporary_folder(),
         open_inputs(without_topic_files(sources, topic_file), reading, sides, min_confidence) as inputs,
         tempfile.TemporaryFile() as store,
+        tempfile.TemporaryFile() as spool,
     ):
         engine = None
         if not all(part.saved for part in inputs.parts):
@@ -211,6 +215,9 @@ def make_report(
         facets = Facets(Choices(by, date, rating, date_order), first_fields, inputs.name, inputs.questions)
         if compare is not None:
             check_comparison(compared, facets)
+            if engine:
+                rows = inputs.read_ahead(spool)
+                check_sides(compared, facets, _with_languages(rows, engine, ignored) if facets.by_language else rows)
         findings = FindingTable(inputs.header())
         records = inputs.records(engine, ignored, tally, any_language=any_language)
         records = reporting(findings.keeping(records), progress, inputs.share_read)
@@ -236,6 +243,11 @@ def make_report(
     if findings_file:
         findings.write(findings_file)
     return report
+
+
+def _with_languages(rows: Iterable[Record], engine: Engine, ignored: Ignored) -> Iterator[Record]:
+    for row in rows:
+        yield replace(row, language=row.language or engine.routing.verdict(ignored.hidden(row.text)).language)
 
 
 def _listed(values: str | Sequence[str | int] | None) -> list[str]:

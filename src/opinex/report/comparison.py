@@ -3,7 +3,7 @@
 import calendar
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from opinex.files.tables.names import comparable, listed
 from opinex.report.dates import DateOrder, period_of, read_dates
 from opinex.report.facets import Facets
 from opinex.report.tallies import Z_95, Tallies
+from opinex.results.records import Record
 
 _LEVEL = 0.05
 _MONTHS_IN = {"month": 1, "quarter": 3}
@@ -38,6 +39,13 @@ def check_comparison(names: Sequence[str], facets: Facets) -> None:
         raise OpinexError("`compare=` takes two different periods, or two different groups of `by=`.")
     if "by" not in facets.columns:
         _periods(names, facets, ())
+
+
+def check_sides(names: Sequence[str], facets: Facets, rows: Iterable[Record]) -> None:
+    """Refuses a group or a period that no row is in. The rows need no triplets, so no model has to run first."""
+    trial = facets.tried_on(row for row in rows if row.text.strip() and not row.error)
+    groups, days = trial.groups_and_days()
+    comparison(names, trial, Tallies(groups=groups, days=days))
 
 
 def comparison(names: Sequence[str], facets: Facets, tallies: Tallies) -> dict[str, Any]:

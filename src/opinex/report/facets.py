@@ -2,10 +2,11 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from opinex.errors import OpinexError
 from opinex.files.tables.base import Question
@@ -51,9 +52,9 @@ class Facets:
         sample = {name: [cell for fields in first_rows if (cell := _written(fields.get(name)))] for name in known}
         self.columns: dict[str, str] = {}
         self._others: dict[str, list[str]] = {}
-        self._by_language = comparable(choices.by or "") == "language" and "language" not in map(comparable, known)
+        self.by_language = comparable(choices.by or "") == "language" and "language" not in map(comparable, known)
         for facet in ("by", "date", "rating"):
-            if facet == "by" and self._by_language:
+            if facet == "by" and self.by_language:
                 self.columns[facet] = "language"
             elif asked := getattr(choices, facet):
                 self.columns[facet] = column_named(asked, known, source, facet, questions)
@@ -66,11 +67,12 @@ class Facets:
         self._cells: dict[str, Counter[str]] = defaultdict(Counter)
         self._groups: dict[str, str] = {}
         self._dates: dict[str, date] = {}
+        self._notices: list[tuple[int, str]] = []
 
     def fields_of(self, record: Record) -> dict[str, Any]:
         """Only those that the report is broken down by, since the page must hold no others."""
         reachable = with_dotted(record.fields)
-        if self._by_language:
+        if self.by_language:
             reachable = reachable | {"language": record.language or UNKNOWN_LANGUAGE}
         return {name: reachable.get(name) for name in self.columns.values()}
 
@@ -84,6 +86,23 @@ class Facets:
                 raise OpinexError(f"The column {column!r} has over {MAX_GROUPS:,} values. Give `by=` one with fewer.")
 
     def settle(self) -> None:
+        self._settle()
+        for level, notice in self._notices:
+            log.log(level, "%s", notice)
+
+    def tried_on(self, records: Iterable[Record]) -> Self:
+        """A copy that has settled on these records, without any notice."""
+        trial = deepcopy(self)
+        for record in records:
+            trial.see(trial.fields_of(record))
+        trial._settle()
+        return trial
+
+    def groups_and_days(self) -> tuple[Counter[str], Counter[date]]:
+        """Each that was seen, counted once."""
+        return Counter(self._groups.values()), Counter(set(self._dates.values()))
+
+    def _settle(self) -> None:
         for cell, _ in self._cells["by"].most_common():
             self._groups.setdefault(comparable(cell), cell or _NO_GROUP)
         for facet in [facet for facet in _FINDERS if facet in self.columns]:
@@ -92,13 +111,15 @@ class Facets:
             except OpinexError as error:
                 if getattr(self._choices, facet):
                     raise
-                log.info("The report leaves out the %s. %s", facet, error)
+                self._notices.append((logging.INFO, f"The report leaves out the {facet}. {error}"))
                 del self.columns[facet]
         for facet, others in self._others.items():
             if facet in self.columns:
-                log.info("Taking the %ss from the column %r; `%s=` picks another.", facet, self.columns[facet], facet)
+                notice = f"Taking the {facet}s from the column {self.columns[facet]!r}; `{facet}=` picks another."
+                self._notices.append((logging.INFO, notice))
             elif others:
-                log.info("The report has no %ss. To add them, give `%s=` one of: %s.", facet, facet, listed(others))
+                notice = f"The report has no {facet}s. To add them, give `{facet}=` one of: {listed(others)}."
+                self._notices.append((logging.INFO, notice))
 
     def _read_column(self, facet: str) -> None:
         column, cells = self.columns[facet], self._cells[facet]
@@ -113,7 +134,8 @@ class Facets:
             self.date_period = Counter(map(period_of, self._dates)).most_common(1)[0][0]
         if unread:
             count = sum(cells[cell] for cell in unread)
-            log.warning("In %r, %d of the cells are no %s, such as %r.", column, count, facet, unread[0][:40])
+            notice = f"In {column!r}, {count} of the cells are no {facet}, such as {unread[0][:40]!r}."
+            self._notices.append((logging.WARNING, notice))
 
     def place(self, fields: dict[str, Any]) -> Position:
         return Position(

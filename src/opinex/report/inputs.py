@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
-from typing import Any, cast
+from typing import IO, Any, cast
 
 from opinex.files.reviews import Reviews
 from opinex.files.sources import Source, open_source
@@ -97,6 +97,20 @@ class Inputs:
             for record in part.records(engine, ignored, tally, any_language=any_language):
                 file = self._file(part, record.file)
                 yield replace(record, fields=self._fields(record.fields, renamed, file), file=file)
+
+    def read_ahead(self, spool: IO[bytes]) -> Iterator[Record]:
+        """Every row as it was read. They wait in `spool` for `records`, since a pipe can be read only once."""
+        spooled = []
+        for part, renamed in zip(self.parts, self._renamed, strict=True):
+            rows = 0
+            for record in part.rows:
+                spool.write(record_line(record).encode())
+                rows += 1
+                yield replace(record, fields=self._fields(record.fields, renamed, self._file(part, record.file)))
+            spooled.append(replace(part, rows=map(record_of_line, islice(spool, rows))))
+        size = spool.tell() or 1
+        spool.seek(0)
+        self.parts, self.share_read = spooled, lambda: spool.tell() / size
 
     def header(self) -> Reviews:
         """For a table of the records. The text has a column of its own unless all inputs hold it in the same one."""

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from opinex.bundle import MULTILINGUAL
 from opinex.errors import OpinexError
 from opinex.files.reviews import Review, reviews_of
 from opinex.files.tables.base import Question, Table
@@ -14,7 +15,7 @@ from opinex.files.tables.names import column_named
 from opinex.report.boilerplate import Ignored
 from opinex.report.sides import CellNotInText, with_sides
 from opinex.results.api import records_of
-from opinex.results.records import Record
+from opinex.results.records import Record, marked_if_unsuited
 from opinex.results.saved import saved_records
 from opinex.results.tables import RESULT_TYPES
 from opinex.results.tally import Tally, counting
@@ -23,7 +24,6 @@ from opinex.text.language import COVERED, ENGLISH, language_of
 from opinex.types import Sentiment
 
 _FIRST_ROWS = 200
-_ENGLISH_MODELS = "en-reviews-"
 _ARGUMENTS: dict[Sentiment, str] = {"positive": "pros", "negative": "cons"}
 
 
@@ -52,13 +52,11 @@ class Part:
             self._with_sides(record, ignored) if self.sides and not (record.error or record.unread) else record
             for record in map(ignored.removed_from, _extracted(self.rows, reader, ignored) if reader else self.rows)
         )
-        for record in counting(records, tally, reader.languages if reader else COVERED):
-            languages = reader.languages if reader else _languages_of_saved_model(record)
-            language = record.language or (None if reader else language_of(record.text))
-            if language and languages and language not in languages and not any_language:
-                yield replace(record, language=language, unread=True, triplets=())
+        for record in counting(records if reader else map(_with_language, records), tally):
+            if record.unsuited and not any_language:
+                yield replace(record, unread=True, unsuited=False, triplets=())
             else:
-                yield replace(record, language=language)
+                yield record
 
     def _with_sides(self, record: Record, ignored: Ignored) -> Record:
         values = record.fields | ({self.text_columns[0]: record.text} if len(self.text_columns) == 1 else {})
@@ -127,6 +125,9 @@ def _extracted(rows: Iterator[Record], engine: Engine, ignored: Ignored) -> Iter
         yield replace(record, text=texts.popleft())
 
 
-def _languages_of_saved_model(record: Record) -> frozenset[str] | None:
-    """`None` where that is unknown. Release 1, which saved no language, read only English."""
-    return frozenset([ENGLISH]) if not record.language or record.model.startswith(_ENGLISH_MODELS) else None
+def _with_language(record: Record) -> Record:
+    """Release 1 saved no language, and read only English."""
+    if record.language:
+        return record
+    languages = COVERED if record.model == MULTILINGUAL.name else {ENGLISH}
+    return marked_if_unsuited(replace(record, language=language_of(record.text)), languages)

@@ -13,7 +13,7 @@ from opinex.report.inputs import Inputs
 from opinex.report.priorities import fix_first, requests
 from opinex.report.tallies import Tallies, TopicTally
 from opinex.report.trends import complaint_trends, trends
-from opinex.topics.codebook import OTHER
+from opinex.topics.codebook import OTHER, OVERALL
 
 _TOP_PHRASES = 5
 _TREND_TOPICS = 12
@@ -101,13 +101,19 @@ def _commonest_phrases(tally: TopicTally, tallies: Tallies, sentiment: str, oppo
 
 
 def _coverage(analysis: Analysis) -> dict[str, Any]:
-    findings = analysis.placed.total()
-    covered = sum(count for (topic, _), count in analysis.placed.items() if topic != OTHER)
+    by_topic: Counter[str] = Counter()
+    for (topic, _), count in analysis.placed.items():
+        by_topic[topic] += count
+    # Unless the user's file has it, this topic is ours: neither one of their categories nor a gap in them.
+    left_out = 0 if OVERALL in analysis.given.topics else by_topic[OVERALL]
+    findings = by_topic.total() - left_out
+    covered = findings - by_topic[OTHER]
     parts = sorted(analysis.tallies.other_phrases.items(), key=lambda each: (-each[1].total(), each[0]))
     return {
         "findings": findings,
         "covered": covered,
         "share": covered / findings if findings else 1.0,
+        "left_out": left_out,
         "other": [
             {"name": name, "findings": own.total(), "phrases": [words for words, _ in _by_use(own)[:_TOP_PHRASES]]}
             for name, own in parts

@@ -2,14 +2,16 @@
 
 import csv
 import io
+import os
 import tempfile
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
+from opinex.errors import OpinexError
 from opinex.files.output import replacing
 from opinex.files.reviews import Reviews
 from opinex.files.spreadsheet_text import as_spreadsheet_text
@@ -26,37 +28,45 @@ _COMPARED = ("a", "b", "share_a", "share_b", "difference", "low", "high", "p", "
 
 
 class FindingTable:
-    """Keeps every row in a temporary file, for as long as the report lives."""
+    """Keeps every row in a temporary file, for as long as the report lives. The file is open only while in use."""
 
     def __init__(self, header: Reviews) -> None:
         self._columns = header.columns, header.text_columns
         self.placements: Sequence[Placement] = ()
-        self._open()
+        self._make_file()
 
-    def _open(self) -> None:
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115
-        weakref.finalize(self, _discard, self._file)
+    def _make_file(self) -> None:
+        descriptor, name = tempfile.mkstemp(prefix="opinex-findings-")
+        os.close(descriptor)
+        self._file = Path(name)
+        weakref.finalize(self, _delete, self._file, os.getpid())
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_file": b"".join(self._lines())}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._open()
-        self._file.write(state["_file"])
+        self._make_file()
+        self._file.write_bytes(state["_file"])
 
     def keeping(self, records: Iterable[Record]) -> Iterator[Record]:
-        for record in records:
-            self._file.write(record_line(record).encode())
-            yield record
-        self._file.flush()
+        file = self._file.open("wb")
+        try:
+            for record in records:
+                file.write(record_line(record).encode())
+                yield record
+            file.flush()
+        finally:
+            # On a full disk, closing fails as the writing did.
+            with suppress(OSError):
+                file.close()
 
     def _lines(self) -> Iterator[bytes]:
-        """Several readers may take turns."""
-        place = 0
-        while self._file.seek(place) == place and (line := self._file.readline()):
-            place += len(line)
-            yield line
+        try:
+            with self._file.open("rb") as file:
+                yield from file
+        except FileNotFoundError:
+            raise OpinexError(f"The report's temporary file {self._file} is gone. Make the report again.") from None
 
     def _records(self) -> Iterator[Record]:
         placements = iter(self.placements)
@@ -77,10 +87,11 @@ class FindingTable:
             TABLE_WRITERS[suffix](self._table(), target)
 
 
-def _discard(file: IO[bytes]) -> None:
-    # On a full disk, closing fails as the writing did.
-    with suppress(OSError):
-        file.close()
+def _delete(file: Path, owner: int) -> None:
+    # A forked process must leave its parent's file alone.
+    if os.getpid() == owner:
+        with suppress(OSError):
+            file.unlink()
 
 
 def topic_rows(summary: dict[str, Any]) -> list[dict[str, Any]]:

@@ -13,7 +13,7 @@ from opinex.files.reviews import Review, reviews_of
 from opinex.files.sources import Source, file_of, open_source
 from opinex.files.tables import Reading, TextFormat
 from opinex.progress import Progress, reporting
-from opinex.results.records import Record, record_line, record_of_result
+from opinex.results.records import Record, marked_if_unsuited, record_line, record_of_result
 from opinex.results.tally import Tally, counting
 from opinex.results.topic_placer import TopicPlacer
 from opinex.runtime.engine import Engine
@@ -151,6 +151,7 @@ def _records(
 
 def records_of(reviews: Iterable[Review], engine: Engine, *, source_may_wait: bool = False) -> Iterator[Record]:
     waiting: deque[Review] = deque()
+    languages = engine.languages
 
     def examples() -> Iterator[Example]:
         for review in reviews:
@@ -158,4 +159,4 @@ def records_of(reviews: Iterable[Review], engine: Engine, *, source_may_wait: bo
             yield Example(review.text)
 
     for result in engine.results(examples(), source_may_wait=source_may_wait):
-        yield record_of_result(waiting.popleft(), result)
+        yield marked_if_unsuited(record_of_result(waiting.popleft(), result), languages)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -10,7 +10,16 @@ import msgspec
 
 from opinex.files.reviews import Review
 from opinex.result import Result
-from opinex.types import SENTIMENT_OF_TAG, SENTIMENTS, Kind, Sentiment, Span, Triplet, triplet_of_kind
+from opinex.types import (
+    SENTIMENT_OF_TAG,
+    SENTIMENTS,
+    Kind,
+    Sentiment,
+    Span,
+    Triplet,
+    loading_old_pickles,
+    triplet_of_kind,
+)
 
 # Characters that UTF-8 cannot hold, that some readers take for line ends, or that steer a terminal.
 _ESCAPED = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
@@ -18,6 +27,7 @@ _SIGNS = {"+": "POS", "-": "NEG"}
 _REQUEST_NAMES = ("request", "!")
 
 
+@loading_old_pickles
 @dataclass(frozen=True, slots=True)
 class Record:
     """One row of an export, with what was found in it.
@@ -32,6 +42,7 @@ class Record:
         file: The input file's name, in a run over several files.
         language: The text's ISO 639 code, or `None` where it is too short to tell.
         unread: Whether no model read the text, because none is made for its language. Its `model` is then "none".
+        unsuited: Whether its model read the text although it is not made for that language, as a named model does.
     """
 
     row: int
@@ -43,6 +54,7 @@ class Record:
     file: str | None = None
     language: str | None = None
     unread: bool = False
+    unsuited: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         """The record as it stands in a JSON Lines file."""
@@ -55,6 +67,7 @@ class Record:
             "triplets": [triplet.to_dict() for triplet in self.triplets],
             "language": self.language,
             **({"unread": True} if self.unread else {}),
+            **({"unsuited": True} if self.unsuited else {}),
             **({"error": self.error} if self.error else {}),
         }
 
@@ -70,6 +83,12 @@ def record_of(review: Review, model: str, triplets: Iterable[Triplet], file: str
 
 def record_of_result(review: Review, result: Result, file: str | None = None) -> Record:
     return replace(record_of(review, result.model, result, file), language=result.language, unread=result.unread)
+
+
+def marked_if_unsuited(record: Record, languages: Container[str]) -> Record:
+    """`languages` are those that the loaded models are made for, which a model's name does not tell a later report."""
+    is_unsuited = record.language and record.language not in languages and not record.unread
+    return replace(record, unsuited=True) if is_unsuited else record
 
 
 def record_line(record: Record) -> str:

@@ -21,7 +21,6 @@ from opinex.types import NO_MODEL, Triplet
 log = logging.getLogger(__name__)
 
 _RECORD_KEYS = {"text", "triplets"}
-_LATER_COLUMNS = ("request", "language", *TOPIC_COLUMNS)
 _SAMPLE_ROWS = 5000
 
 
@@ -43,6 +42,7 @@ class _StoredRecord(msgspec.Struct):
     file: Any = None
     language: Any = None
     unread: Any = None
+    unsuited: Any = None
 
 
 class Saved(NamedTuple):
@@ -84,7 +84,8 @@ def _checked(values: dict[str, Any], row: Cells, table: Table) -> Record:
     language, model = _named(stored.language), str(stored.model)
     # A table has only the model's name to say so.
     unread = not triplets and bool(stored.unread or (language and model == NO_MODEL))
-    return Record(stored.row, stored.text, stored.fields, model, triplets, problem, file, language, unread)
+    unsuited = bool(later_columns.truth_of(stored.unsuited))
+    return Record(stored.row, stored.text, stored.fields, model, triplets, problem, file, language, unread, unsuited)
 
 
 def _named(cell: Any) -> str | None:
@@ -101,9 +102,10 @@ def _from_rows(table: Table) -> Saved:
     if not sample:
         return Saved(iter(()))
     header = list(sample[0].values)
-    later = {name: column for name in _LATER_COLUMNS if (column := later_columns.find_in(header, name))}
+    later = later_columns.ours_in(header)
     inputs = [name for name in header if name not in ("row", *later.values(), *RESULT_TYPES)]
-    text_column = _text_column(inputs, sample[-1])
+    added = set(header[header.index("model") :])
+    text_column = _text_column(sorted(inputs, key=lambda name: name not in added), sample[-1])
     fields = [name for name in inputs if name != text_column]
     return Saved(_grouped(chain(sample, rows), table, text_column, fields, later), text_column)
 
@@ -126,7 +128,7 @@ def _grouped(
             "model": first.values["model"],
             "triplets": [_triplet(row.values, later) for row in (first, *more) if not is_blank(row.values["opinion"])],
             "error": first.values["error"] or None,
-            "language": first.values[later["language"]] if "language" in later else None,
+            **{name: first.values[later[name]] for name in ("language", "unsuited") if name in later},
         }
         yield _checked(record, first, table)
 
@@ -158,7 +160,7 @@ def _offsets_fit(cells: dict[str, Any]) -> bool:
 
 
 def _text_column(inputs: Sequence[str], row: Cells) -> str:
-    """The column that the offsets point into. The joined text of several columns stands last."""
+    """The column that the offsets point into. Later `inputs` win, as the joined text of several stands last."""
     opinion = _span(row.values, "opinion")
     for name in reversed(inputs):
         if (

@@ -55,7 +55,9 @@ class ResultTable:
         self._records, self._topic_columns = records, topic_columns
         self._text_column = source.text_columns[0] if len(source.text_columns) == 1 else None
         self._inputs: dict[str | None, _Column] = {name: _Column() for name in (*source.columns, self._text_column)}
+        self._marks_unsuited = False
         for record in records():
+            self._marks_unsuited |= record.unsuited
             for name, value in self._input_cells(record).items():
                 column = self._inputs.setdefault(name, _Column())
                 if value not in (None, ""):
@@ -64,6 +66,7 @@ class ResultTable:
         own = {"row", *RESULT_TYPES, *(() if self._text_column else ["text"])}
         inputs = ["text" if name is None else f"input_{name}" if name.lower() in own else name for name in self._inputs]
         later = {"request": bool, "language": str, **dict.fromkeys(topic_columns, str)}
+        later |= {"unsuited": bool} if self._marks_unsuited else {}
         names = ["row", *inputs, *RESULT_TYPES, *(later_columns.name_beside(inputs, name) for name in later)]
         self.header = [_encodable(name) for name in distinct_names(names)]
         self.columns = [
@@ -85,6 +88,7 @@ class ResultTable:
             for triplet in record.triplets or [None]:
                 found = [*triplet_cells(triplet), model, record.error, triplet and triplet.request, record.language]
                 found += [triplet and getattr(triplet, name) for name in self._topic_columns]
+                found += [record.unsuited] if self._marks_unsuited else []
                 yield [record.row, *inputs, *map(_cell, found)]
                 inputs = [
                     None if isinstance(value, str) and len(value) > CELL_CHARACTERS else value for value in inputs

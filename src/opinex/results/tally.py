@@ -4,9 +4,10 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from opinex.results.records import Record
-from opinex.text.language import COVERED
+from opinex.types import loading_old_pickles
 
 
+@loading_old_pickles
 @dataclass
 class Tally:
     """What a job read and found.
@@ -34,16 +35,17 @@ class Tally:
     other_languages: list[str] = field(default_factory=list)
 
 
-def counting(records: Iterable[Record], tally: Tally, languages: Container[str] = COVERED) -> Iterator[Record]:
-    """`languages` are those that the loaded models are made for."""
+def counting(records: Iterable[Record], tally: Tally, languages: Container[str] | None = None) -> Iterator[Record]:
+    """`languages` are those that the loaded models are made for. Without them, the records' own marks decide."""
     for record in records:
         tally.rows += 1
         tally.with_triplets += bool(record.triplets)
         tally.triplets += len(record.triplets)
-        if record.language and record.language not in languages:
+        is_foreign = record.language and languages is not None and record.language not in languages
+        if is_foreign or record.unread or record.unsuited:
             tally.not_english += 1
             tally.unread += record.unread
-            if record.language not in tally.other_languages:
+            if record.language and record.language not in tally.other_languages:
                 tally.other_languages.append(record.language)
             tally.first_not_english = tally.first_not_english or record.row
         if record.error:
