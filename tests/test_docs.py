@@ -15,6 +15,7 @@ from support import ROOT, written
 from support import opinex as command
 
 import opinex
+from opinex.model_folders import MEANING, MULTILINGUAL
 
 PUBLIC = {name: thing for names in public_objects().values() for name, thing in names.items()}
 PUBLIC |= {
@@ -113,9 +114,11 @@ def test_the_model_cards_scores_are_those_of_the_records():
 
     records = [json.loads((ROOT / f"benchmarks/models/en-reviews-{number}.json").read_bytes()) for number in (2, 3)]
     assert records[1]["model"] == opinex.load().name
+    for model in (MULTILINGUAL, MEANING):
+        records.append(json.loads((ROOT / f"benchmarks/models/{model.name}.json").read_bytes()))
     recorded = {f"{each:.1f}" for record in records for each in numbers(record) if isinstance(each, float)}
     card = (ROOT / "docs/model-card.md").read_text(encoding="utf-8")
-    tables = "".join(re.findall(r"^\|.*", card[card.index("## Scores") : card.index("## Confidence")], re.M))
+    tables = "".join(re.findall(r"^\|.*", re.sub(r"(?s)\n### Confidence.*?\n## ", "", card), re.M))
     shown = re.findall(r"\d+\.\d+", tables)
     assert len(shown) > 50
     assert set(shown) <= recorded

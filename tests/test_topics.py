@@ -190,10 +190,24 @@ def test_an_unknown_column_gets_a_warning_and_our_own_does_not(tmp_path, caplog)
     assert "mentions" not in warning
 
 
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [("review,stars\nGreat,5\n", "needs a column 'topic'"), ("topic,description\n", "no topics")],
-)
-def test_a_file_that_is_no_codebook_is_refused(content, message, tmp_path):
-    with pytest.raises(OpinexError, match=message):
-        read_topic_file(written(tmp_path / "codebook.csv", content))
+def test_a_file_that_is_no_codebook_is_refused(tmp_path):
+    with pytest.raises(OpinexError, match="needs a column 'topic'"):
+        read_topic_file(written(tmp_path / "codebook.csv", "review,stars\nGreat,5\n"))
+
+
+def test_a_note_beside_an_aspect_makes_no_category(tmp_path):
+    codebook = read_topic_file(written(tmp_path / "t.csv", "topic,aspect,description\nPower,battery,ask Kim\n"))
+    assert codebook == Codebook({"battery": Placement("Power")})
+
+
+def test_each_aspect_row_is_obeyed_however_alike_they_are(meaning):
+    aspects = {"कमरा": "Room", "कैमरा": "Camera", "seat": "One", "seats": "Many"}
+    codebook = Codebook({aspect: Placement(topic) for aspect, topic in aspects.items()})
+    assert topics(codebook, meaning, *(finding(aspect, "ok") for aspect in aspects)) == list(aspects.values())
+    assert key_of("कमरा") != key_of("कैमरा")
+
+
+def test_a_users_own_other_is_ours(meaning, tmp_path):
+    codebook = read_topic_file(written(tmp_path / "t.csv", "topic,subtopic\nFood,\nOTHER,Odds and ends\n"))
+    findings = [finding("meal", "tasty"), finding("bluetooth", "keeps disconnecting")]
+    assert [each.topic for each in grouping_of(findings, meaning, codebook).place(findings)] == ["Food", OTHER]

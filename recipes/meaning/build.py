@@ -63,6 +63,11 @@ def main(
     lessons.learn(student, {lessons.imitating(chosen, vectors, 384): 1.0}, 900, 5e-4, work / "imitating.pt")
     both = {lessons.imitating(chosen, vectors, 192): 10.0, lessons.sorting(domains): 1.0}
     lessons.learn(student, both, 200, 1.5e-4, work / "sorting.pt")
+    index_of = {text: index for index, text in enumerate(chosen)}
+    aspects = themes.specific_aspects(domains)
+    verdicts = lessons.ignoring_verdicts(aspects, vectors[[index_of[each] for each in aspects]], 48)
+    all_three = {lessons.imitating(chosen, vectors, 96): 6.0, lessons.sorting(domains): 1.0, verdicts: 4.0}
+    lessons.learn(student, all_three, 150, 1.2e-4, work / "verdicts.pt")
     ship_words(encoder)
     write_model(student, themes.topic_names(), texts.SOURCES, MEANING)
     print(f"Wrote {MEANING}.")

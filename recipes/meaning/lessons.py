@@ -11,7 +11,6 @@ from torch import Tensor
 from torch.nn import functional
 
 from opinex.topics.codebook import Category
-from opinex.topics.meaning import ASPECT_WEIGHT, SENTENCE_WEIGHT
 from opinex.topics.sorter import key_words
 from recipes.meaning.network import MeaningNetwork
 from recipes.meaning.themes import Domain
@@ -20,9 +19,15 @@ log = logging.getLogger("opinex.recipes")
 
 Lesson = Callable[[MeaningNetwork, Random], Tensor]
 
+_ASPECT_WEIGHT, _SENTENCE_WEIGHT = 0.3, 0.4
 _TEMPERATURE = 0.1
 _DOMAINS_PER_STEP, _FINDINGS_PER_DOMAIN = 2, 40
 _CHECKPOINT_STEPS = 100
+_VERDICTS = (
+    "good, great, excellent, nice, fine, ok, okay, decent, best, the best, better, perfect, amazing, awesome, superb, "
+    "fantastic, wonderful, love, like, impressed, happy with, adequate, average, bad, poor, terrible, awful, horrible, "
+    "worst, the worst, worse, disappointing, disappointed, dreadful, a joke, a disaster, hate, unacceptable, mediocre"
+).split(", ")
 _WARMUP = 0.05
 
 
@@ -44,6 +49,21 @@ def imitating(texts: Sequence[str], targets: Tensor, texts_per_step: int) -> Les
     return loss
 
 
+def ignoring_verdicts(aspects: Sequence[str], targets: Tensor, texts_per_step: int) -> Lesson:
+    """ "legroom good" is to mean what "legroom" does. Sorting alone draws it towards the general category."""
+
+    def loss(network: MeaningNetwork, random: Random) -> Tensor:
+        chosen = random.sample(range(len(aspects)), texts_per_step)
+        vectors: Tensor = network([f"{aspects[index]} {_verdict(random)}" for index in chosen])
+        return 1 - (vectors * targets[chosen].float()).sum(dim=-1).mean()
+
+    return loss
+
+
+def _verdict(random: Random) -> str:
+    return random.choice(["", "", "", "", "very ", "really ", "not ", "just ", "quite "]) + random.choice(_VERDICTS)
+
+
 def sorting(domains: Sequence[Domain]) -> Lesson:
     """Each finding is to lie nearer to its own category than to the others of its domain."""
     # Real findings are many to a domain, and count for less than their number.
@@ -60,7 +80,7 @@ def sorting(domains: Sequence[Domain]) -> Lesson:
         losses = []
         for own, categories in zip(drawn, wordings, strict=True):
             mixed = [
-                vector[each.phrase] + ASPECT_WEIGHT * vector[each.aspect] + SENTENCE_WEIGHT * vector[each.sentence]
+                vector[each.phrase] + _ASPECT_WEIGHT * vector[each.aspect] + _SENTENCE_WEIGHT * vector[each.sentence]
                 for each, _ in own
             ]
             likeness = functional.normalize(torch.stack(mixed), dim=-1) @ torch.stack([vector[t] for t in categories]).T

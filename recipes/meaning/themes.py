@@ -1,5 +1,6 @@
 """Codebooks of many domains, with model-labelled findings for each category; data/README.md describes the files."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -38,6 +39,15 @@ def labelled_domains(data: Path) -> list[Domain]:
         for number, finding in enumerate(findings_of(typed.text, typed.triplets))
     }
     return [each for path in sorted(FOLDER.glob("labelled/*.txt")) for each in _domains(path, referenced.__getitem__)]
+
+
+def specific_aspects(domains: list[Domain]) -> list[str]:
+    """The English aspects that stand in one category of their domain, as the name of the whole thing does not."""
+    specific = set()
+    for domain in domains:
+        categories = Counter(aspect for aspect, _ in {(each.aspect, index) for each, index in domain.findings})
+        specific |= {aspect for aspect, count in categories.items() if count == 1 and aspect and aspect.isascii()}
+    return sorted(specific)
 
 
 def topic_names() -> list[str]:

@@ -12,7 +12,7 @@ from opinex.types import Example, Triplet
 from recipes.english.findings import STYLE
 from recipes.multilingual import parallel
 
-_SENTENCES_PER_LANGUAGE = {"hotels": 600, "courses": 80}
+_SENTENCES_PER_LANGUAGE = {"hotels": 800, "courses": 60}
 
 
 def sentences_to_complete(data: Path) -> list[Example]:
@@ -20,7 +20,9 @@ def sentences_to_complete(data: Path) -> list[Example]:
     chosen = []
     for language in parallel.LANGUAGES:
         for domain, count in _SENTENCES_PER_LANGUAGE.items():
-            whole = [line.example for line in parallel.split_of(data, domain, language, "train") if line.whole]
+            # A quarter of the lines have no label, most of them only because they were skipped.
+            lines = parallel.split_of(data, domain, language, "train")
+            whole = [line.example for line in lines if line.whole and line.categories]
             chosen += Random(language).sample(whole, min(count, len(whole)))
     return [replace(each, style=STYLE) for each in chosen]
 

@@ -16,7 +16,7 @@ DOMAINS = ("hotels", "courses")
 # The last lines of the hotels' train split are our dev split.
 DEV_LINES = 150
 # A term may hold an apostrophe that is not escaped, so the labels are no Python literal.
-_LABEL = re.compile(r"""\[['"](.*?)['"], '([^']*)', '(positive|negative|neutral)'\]""")
+_LABEL = re.compile(r"""\[['"](.*?)['"], '([^']*)', '(positive|negative|neutral)'[,\]]""")
 
 Split = Literal["train", "dev", "test"]
 

@@ -28,7 +28,7 @@ _SETTINGS = {
     "soft_labels": True,
 }
 _LATER_SETTINGS = {**_SETTINGS, "batch_size": 48, "frozen_layers": 2, "encoder_rate": 2e-4, "head_rate": 6e-4}
-_ENGLISH_LATER = 2_500
+_ENGLISH_SECOND, _ENGLISH_THIRD = 2_500, 9_000
 # Chosen on M-ABSA's and the native sets' dev sentences. Before calibration.
 THRESHOLDS = {STYLE: 0.4}
 
@@ -43,7 +43,7 @@ def first_job(corpus: Corpus, encoder: Path, command: str) -> Job:
 
 def second_job(corpus: Corpus, first: Bundle, command: str) -> Job:
     """On the project's own sentences in the other languages."""
-    train = [*corpus.own(), *corpus.english(turn=1)[:_ENGLISH_LATER]]
+    train = [*corpus.own(), *corpus.english(turn=1)[:_ENGLISH_SECOND]]
     settings = {**_LATER_SETTINGS, "name": "second-student"}
     sources = [f"{name} train, model-labelled" for name in (*NATIVE_SETS, "m-absa/hotels", "m-absa/courses")]
     return Job(train, corpus.dev()[::2], settings, [*sources, "invented sentences, model-labelled"], command, first)
@@ -51,7 +51,7 @@ def second_job(corpus: Corpus, first: Bundle, command: str) -> Job:
 
 def third_job(corpus: Corpus, completed: Sequence[Example], second: Bundle, command: str) -> Job:
     """On those again, and on M-ABSA's sentences with the opinions that the second student found."""
-    train = [*corpus.own(), *completed, *corpus.english(turn=2)[:_ENGLISH_LATER], *corpus.native(turn=1)[::4]]
+    train = [*corpus.own(), *completed, *corpus.english(turn=2)[:_ENGLISH_THIRD], *corpus.native(turn=1)[::2]]
     settings = {**_LATER_SETTINGS, "name": MULTILINGUAL.name}
     return Job(train, corpus.dev()[::2], settings, ["m-absa/hotels train", "m-absa/courses train"], command, second)
 

@@ -18,9 +18,9 @@ Split = Literal["dev", "test"]
 
 
 def translated(data: Path, split: Split) -> dict[str, list[Example]]:
-    """M-ABSA's hotel sentences, by language."""
+    """M-ABSA's hotel sentences, by language. Dev leaves out the lines without a label, of which test has none."""
     return {
-        language: [line.example for line in parallel.split_of(data, "hotels", language, split)]
+        language: [line.example for line in parallel.split_of(data, "hotels", language, split) if line.categories]
         for language in ("en", *parallel.LANGUAGES)
     }
 

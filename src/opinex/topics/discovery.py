@@ -2,18 +2,20 @@
 
 from collections import Counter, defaultdict
 from dataclasses import replace
+from functools import reduce
+from operator import add
 
 from opinex.topics.clusters import Cluster, split
 from opinex.topics.codebook import OTHER, OVERALL, OVERALL_CATEGORY, Category, Codebook, Placement
 from opinex.topics.meaning import Meaning
-from opinex.topics.names import description_of, name_of
+from opinex.topics.names import description_of, named
 from opinex.topics.sorter import Sorter
 from opinex.topics.spelling import key_of
 
-MOST_TOPICS, MOST_SUBTOPICS = 20, 5
+MOST_TOPICS, MOST_SUBTOPICS = 18, 5
 _FINDINGS_PER_SUBTOPIC = 12
 # From these likenesses of their centres on, two clusters are one.
-_SAME_TOPIC, _SAME_SUBTOPIC = 0.7, 0.92
+_SAME_TOPIC, _SAME_SUBTOPIC = 0.85, 0.92
 # A finding this like one of the user's topics belongs there, and needs no new one.
 _COVERED = 0.55
 # The commonest aspects get a row of their own in the topic file, if nearly all their findings lie in one topic.
@@ -30,10 +32,11 @@ def discovered(sample: Cluster, given: Codebook, meaning: Meaning) -> Codebook:
         for finding, vector in zip(sample.findings, sample.vectors, strict=True)
     ]
     categories = sorter.categories_of_aspects()
-    taken = given.topics
-    for cluster in split(sample.part(left), MOST_TOPICS, _SAME_TOPIC):
-        topic = name_of(cluster, meaning, taken, broad=True)
-        taken.append(topic)
+    clusters = split(sample.part(left), MOST_TOPICS, _SAME_TOPIC)
+    # "Love this product" and "terrible purchase" are one topic.
+    general = [each for each in clusters if sorter.is_general(each.centre)]
+    clusters = [*(each for each in clusters if each not in general), *([reduce(add, general)] if general else ())]
+    for topic, cluster in named(clusters, sample, meaning, given.topics).items():
         parts = subtopics_of(cluster, meaning)
         categories += [
             Category(topic, name if len(parts) > 1 else None, description_of(part, meaning))
@@ -47,11 +50,8 @@ def discovered(sample: Cluster, given: Codebook, meaning: Meaning) -> Codebook:
 def subtopics_of(topic: Cluster, meaning: Meaning, *, mixed: bool = False) -> dict[str, Cluster]:
     """By name. A `mixed` topic, as "Other" is, holds what could be topics of their own."""
     most = MOST_SUBTOPICS * 2 if mixed else min(MOST_SUBTOPICS, len(topic) // _FINDINGS_PER_SUBTOPIC)
-    named: dict[str, Cluster] = {}
-    for part in split(topic, most, _SAME_TOPIC if mixed else _SAME_SUBTOPIC):
-        name = name_of(part, meaning, named, broad=mixed)
-        named[name] = named[name] + part if name in named else part
-    return named
+    parts = split(topic, most, _SAME_TOPIC if mixed else _SAME_SUBTOPIC)
+    return named(parts, topic, meaning, opinions=not mixed)
 
 
 def _settled_aspects(sample: Cluster, sorter: Sorter) -> dict[str, Placement]:

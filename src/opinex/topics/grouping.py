@@ -35,7 +35,7 @@ class Grouping:
             if topic != OTHER and self._sorter.is_general(cluster.centre):
                 self.general.add(topic)
             parts = {} if topic in divided else subtopics_of(cluster, meaning, mixed=topic == OTHER)
-            if len(parts) > 1 or topic == OTHER:
+            if len(parts) > 1 or (parts and topic == OTHER):
                 self._subtopics[topic] = list(parts), np.stack([part.centre for part in parts.values()])
 
     def place(self, findings: Sequence[Finding]) -> list[Placement]:

@@ -20,7 +20,7 @@ Vectors = NDArray[np.float32]
 STAGE = "meaning"
 NAMES = "names.txt"
 # What a finding's vector is made of, beside its aspect and opinion together.
-ASPECT_WEIGHT, SENTENCE_WEIGHT = 0.3, 0.4
+ASPECT_WEIGHT, SENTENCE_WEIGHT = 0.3, 0.6
 # Enough for the findings that topics are discovered from, so that none goes through the network twice.
 _REMEMBERED_TEXTS = 24_000
 _TEXTS_PER_GROUP = 32

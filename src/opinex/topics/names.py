@@ -1,19 +1,21 @@
 """Gives a cluster of findings the name that a person would choose, and words that describe it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 import numpy as np
 
 from opinex.topics.clusters import Cluster
 from opinex.topics.codebook import BETWEEN_KEY_WORDS, OTHER, OVERALL
 from opinex.topics.meaning import Meaning
-from opinex.topics.spelling import key_of
+from opinex.topics.spelling import broader_keys, key_of
 
 _LONGEST_NAME = 30
 _CANDIDATES = 25
-# A name is judged by its likeness to the cluster, plus this much for being the word that all its findings use.
+# A name is judged by its likeness to the cluster, plus this much if all its findings use it and no others do.
 _USE_BONUS = 0.5
+_LEAST_USE = 0.1
+_UNUSED_HANDICAP = 0.04
 _DESCRIBING_PHRASES = 8
 
 
@@ -27,18 +29,41 @@ def _by_use(texts: Iterable[str]) -> list[tuple[str, int]]:
     return sorted(used, key=lambda each: (-each[1], len(each[0]), each[0]))[:_CANDIDATES]
 
 
-def name_of(cluster: Cluster, meaning: Meaning, taken: Collection[str] = (), *, broad: bool) -> str:
-    """A `broad` cluster may get a name that none of its findings uses, such as "cleanliness"."""
-    candidates = dict.fromkeys(meaning.topic_names if broad else (), 0)
-    candidates |= dict(_by_use(each.aspect for each in cluster.findings))
-    if not broad:
-        candidates = dict(_by_use(each.opinion.lower() for each in cluster.findings)) | candidates
+def named(
+    clusters: Iterable[Cluster], among: Cluster, meaning: Meaning, taken: Iterable[str] = (), *, opinions: bool = False
+) -> dict[str, Cluster]:
+    """Each gets one of its aspects, or a common name such as "cleanliness", that sets it apart within `among`.
+
+    With `opinions`, what many of its findings say can also be the name. "Selection of drinks" joins "drinks".
+    """
+    everywhere = Counter(map(key_of, _texts(among, opinions)))
     reserved = {key_of(name) for name in (*taken, OVERALL, OTHER)}
-    names = [name for name in candidates if key_of(name) not in reserved]
-    if not names:
-        return cluster.findings[int((cluster.vectors @ cluster.centre).argmax())].phrase.lower()[:_LONGEST_NAME].strip()
-    use = np.sqrt(np.array([candidates[name] for name in names]) / len(cluster))
-    return names[int((meaning.of_texts(names) @ cluster.centre + _USE_BONUS * use).argmax())]
+    by_key: dict[str, tuple[str, Cluster]] = {}
+    for cluster in clusters:
+        scores = _scored_names(cluster, everywhere, meaning, opinions)
+        name = max(scores, key=lambda each: (key_of(each) not in reserved and key_of(each) not in by_key, scores[each]))
+        by_key[key_of(name)] = name, cluster
+    for key, (name, _) in [] if opinions else sorted(by_key.items(), key=lambda each: -len(each[0])):
+        if broader := next((each for each in broader_keys(name) if each in by_key), None):
+            by_key[broader] = by_key[broader][0], by_key[broader][1] + by_key.pop(key)[1]
+    return dict(by_key.values())
+
+
+def _scored_names(cluster: Cluster, everywhere: Counter[str], meaning: Meaning, opinions: bool) -> dict[str, float]:
+    """By likeness to the cluster, and by use: a word of its own counts for most if no other cluster has it."""
+    bonus = dict.fromkeys(meaning.topic_names, -_UNUSED_HANDICAP * (1 + opinions))
+    for text, count in _by_use(_texts(cluster, opinions)):
+        if count >= _LEAST_USE * len(cluster):
+            bonus[text] = _USE_BONUS * (count / len(cluster)) ** 0.5 * count / everywhere[key_of(text)]
+        else:
+            bonus.setdefault(text, -2 * _UNUSED_HANDICAP)
+    likeness = meaning.of_texts(bonus) @ cluster.centre
+    return {name: float(own + bonus[name]) for name, own in zip(bonus, likeness, strict=True)}
+
+
+def _texts(cluster: Cluster, opinions: bool) -> list[str]:
+    aspects = [each.aspect for each in cluster.findings]
+    return [*aspects, *(each.opinion.lower() for each in cluster.findings)] if opinions else aspects
 
 
 def description_of(cluster: Cluster, meaning: Meaning) -> str:

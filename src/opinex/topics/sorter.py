@@ -10,11 +10,11 @@ from opinex.topics.meaning import Meaning, Vectors, unit
 from opinex.topics.spelling import broader_keys, key_of
 
 # A finding that is less like every category than this goes to "Other".
-LEAST_LIKENESS = 0.3
+LEAST_LIKENESS = 0.35
 # From this likeness to "great, terrible, ..." on, a remark or a category is about the thing in general.
-GENERAL_LIKENESS = 0.7
+GENERAL_LIKENESS = 0.55
 # How much a category's nearest key word counts, beside the category as a whole.
-_KEY_WORD_SHARE = 0.3
+_KEY_WORD_SHARE = 0.4
 _MOST_KEY_WORDS = 40
 
 
@@ -44,7 +44,10 @@ class Sorter:
         words = [key_words(each) for each in categories]
         self._key_words = meaning.of_texts(word for own in words for word in own)
         self._first_key_words = np.cumsum([0, *map(len, words)])[:-1]
-        self._is_overall = np.array([each.topic == OVERALL for each in categories])
+        self._only_unnamed = np.array([each.topic == OVERALL for each in categories])
+        # Beside "overall", a topic about the thing in general keeps only the findings that name it.
+        general = np.array([self.is_general(vector) for vector in self._vectors])
+        self._only_named = general & ~self._only_unnamed & self._only_unnamed.any()
 
     def categories_of_aspects(self) -> list[Category]:
         """A file that only lists aspects describes its topics by them."""
@@ -59,6 +62,8 @@ class Sorter:
 
     def bound(self, finding: Finding) -> Placement | None:
         """Where an aspect row sends it. Without categories, "battery" also stands for "battery life"."""
+        if finding.aspect in self.codebook.aspects:
+            return self.codebook.aspects[finding.aspect]
         keys = [key_of(finding.aspect), *(() if self.codebook.categories else broader_keys(finding.aspect))]
         return next((self._bound[key] for key in keys if key in self._bound), None)
 
@@ -72,7 +77,9 @@ class Sorter:
         """To each category. One finding at a time, since a larger product is summed in another order."""
         nearest_word = np.maximum.reduceat(self._key_words @ vector, self._first_key_words)
         likeness = (1 - _KEY_WORD_SHARE) * (self._vectors @ vector) + _KEY_WORD_SHARE * nearest_word
-        return np.asarray(np.where(self._is_overall & bool(finding.aspect), -1, likeness), dtype=np.float32)
+        return np.asarray(
+            np.where(self._only_unnamed if finding.aspect else self._only_named, -1, likeness), dtype=np.float32
+        )
 
     def _placement(self, finding: Finding, vector: Vectors) -> Placement:
         likeness = self.likeness(finding, vector)

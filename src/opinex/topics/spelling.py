@@ -4,6 +4,9 @@ import html
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
+
+import regex
 
 _Words = tuple[str, ...]
 _DETERMINERS = frozenset("the a an this that these those my our your their his her its some all any".split())
@@ -36,12 +39,13 @@ def _singular(word: str) -> str:
 
 
 def _words(aspect: str) -> _Words:
-    words = re.findall(r"[^\W_]+|[&/,]", re.sub(r"'s\b", "", aspect))[:_MAX_WORDS]
+    words = regex.findall(r"[\p{L}\p{M}\p{N}]+|[&/,]", re.sub(r"'s\b", "", aspect))[:_MAX_WORDS]
     return tuple(word if word in _JOINERS else _singular(word) for word in words if word not in _DETERMINERS) or (
         aspect,
     )
 
 
+@lru_cache(maxsize=50_000)
 def key_of(aspect: str) -> str:
     """ "leg room", "leg-room" and "legrooms" share one."""
     return "".join(_words(spelling(aspect)))

@@ -13,7 +13,7 @@ from opinex.files.spreadsheet_text import as_spreadsheet_text, from_spreadsheet_
 from opinex.files.tables import Reading, open_table
 from opinex.files.tables.base import is_blank
 from opinex.files.tables.names import comparable, listed
-from opinex.topics.codebook import Category, Codebook, Placement
+from opinex.topics.codebook import OTHER, Category, Codebook, Placement
 from opinex.topics.spelling import key_of, spelling
 
 log = logging.getLogger(__name__)
@@ -54,7 +54,7 @@ def read_topic_file(path: Path) -> Codebook:
     whole: dict[str, Placement] = {}
     listed_in_cells: dict[str, Placement] = {}
     categories: list[Category] = []
-    names: dict[str, str] = {}
+    names = {comparable(OTHER): OTHER}
     with open_table(path, _READING) as table:
         columns = _known_columns(table.columns or [], path)
         for row in table.rows:
@@ -65,7 +65,7 @@ def read_topic_file(path: Path) -> Codebook:
             if row.error or "topic" not in typed:
                 raise OpinexError(f"{path}, {row.place}: {row.error or 'the topic is empty'}. Correct the row.")
             placement = Placement(names.setdefault(comparable(typed["topic"]), typed["topic"]), typed.get("subtopic"))
-            if "description" in typed or "aspect" not in typed:
+            if "aspect" not in typed:
                 categories.append(Category(*placement, typed.get("description", "")))
             if len(categories) > MOST_CATEGORIES:
                 raise OpinexError(f"{path} has more than {MOST_CATEGORIES:,} categories. Is it the topic file?")
@@ -77,7 +77,7 @@ def read_topic_file(path: Path) -> Codebook:
                     )
                 listed_in_cells |= {part: placement for part in map(spelling, re.split("[,;]", aspect)) if part}
     if not whole and not categories:
-        raise OpinexError(f"{path} has no topics. Give each a row, under the header row.")
+        log.warning("%s has no topics under its header row.", path)
     return Codebook(listed_in_cells | whole, list(dict.fromkeys(categories)))
 
 
