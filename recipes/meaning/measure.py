@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 import typer
 
@@ -113,8 +113,8 @@ def main(
     record: Annotated[Path, typer.Argument(help="The JSON file to write.")],
     data: Annotated[Path, typer.Option(help="Where `opinex data download all` put the sets.")] = Path("data"),
 ) -> None:
-    meaning, splits = Meaning(), ("dev", "test")
-    scores = {split: figures(data, split, meaning, ["en", "de", "es", "ru", "ja", "zh"]) for split in splits}  # type: ignore[arg-type]
+    meaning, languages = Meaning(), ["en", "de", "es", "ru", "ja", "zh"]
+    scores = {split: figures(data, split, meaning, languages) for split in get_args(Split)}
     record.write_text(json.dumps(scores, indent=2) + "\n", encoding="utf-8")
 
 

@@ -1,5 +1,6 @@
 """Builds the bundled multilingual model from public data. Run it again after a kill and it goes on."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +8,7 @@ from typing import Annotated
 import torch
 import typer
 
-from opinex.bundle import MULTILINGUAL, Bundle
+from opinex.bundle import MULTILINGUAL, RUN_RECORD, Bundle
 from opinex.cli import flags
 from opinex.cli.terminal import log_to_stderr
 from opinex.training.job import Job
@@ -51,6 +52,8 @@ def main(
     f1 = write_quantised(third.folder, student.shipping_job(corpus, job), MULTILINGUAL, student.THRESHOLDS)
     shipped = Bundle.open(MULTILINGUAL)
     shipped.manifest.encoder = ENCODER
+    record = MULTILINGUAL / RUN_RECORD
+    record.write_bytes(record.read_bytes().replace(json.dumps(str(encoder)).encode(), json.dumps(ENCODER).encode()))
     ship_words(encoder)
     share_words(shipped, "spans.onnx")
     print(f"Wrote {MULTILINGUAL}. Its triplet F1 on dev is {f1:.2f}.")
