@@ -14,6 +14,9 @@ from recipes.meaning.network import MeaningNetwork
 from recipes.multilingual.sharing import share_words
 from recipes.multilingual.words import ENCODER
 
+# Half a layer. A phrase is so short that fetching the weights is most of its time, so they must stay in the nearest cache.
+_BLOCK_WEIGHTS = 500_000
+
 
 class _OneText(nn.Module):
     def __init__(self, network: MeaningNetwork) -> None:
@@ -30,7 +33,7 @@ def write_model(network: MeaningNetwork, names: Sequence[str], sources: Sequence
     module, graph = _OneText(copy.deepcopy(network)).eval(), f"{STAGE}.onnx"
     make_exportable(module, module.network.encoder)
     inputs = {"input_ids": torch.tensor([network.tokenizer.encode("a short text").ids])}
-    write_graph(module, inputs, module(**inputs), folder / graph, quantise=True)
+    write_graph(module, inputs, module(**inputs), folder / graph, quantise=True, block_weights=_BLOCK_WEIGHTS)
     (folder / NAMES).write_text("".join(f"{name}\n" for name in names), encoding="utf-8")
     manifest = Manifest(
         format_version=FORMAT_VERSION,

@@ -45,8 +45,11 @@ def split(whole: Cluster, most: int, alike: float) -> list[Cluster]:
         return [whole] if len(whole) else []
     # Imported here, since it takes half a second and sorting by a codebook may not need it.
     from scipy.cluster import hierarchy
+    from scipy.spatial.distance import squareform
 
-    labels = hierarchy.fcluster(hierarchy.ward(whole.vectors), most, "maxclust")
+    # For vectors of length 1, one product gives the distances, in a tenth of SciPy's time.
+    distances = np.sqrt((2 - 2 * squareform(whole.vectors @ whole.vectors.T, checks=False)).clip(min=0))
+    labels = hierarchy.fcluster(hierarchy.ward(distances), most, "maxclust")
     # Ward's method never takes a merge back, so findings then move to their nearest centre.
     for _ in range(_SETTLING_ROUNDS):
         centres = np.stack([whole.vectors[labels == label].mean(axis=0) for label in np.unique(labels)])

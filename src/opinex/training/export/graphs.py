@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from opinex.schemes.base import Arrays
-from opinex.training.export.blocks import loop_by_block
+from opinex.training.export.blocks import BLOCK_WEIGHTS, loop_by_block
 from opinex.training.export.lean_attention import use_lean_attention
 from opinex.training.networks.base import Network
 
@@ -75,12 +75,18 @@ def make_exportable(network: nn.Module, encoder: PreTrainedModel) -> None:
 
 
 def write_graph(
-    module: nn.Module, inputs: dict[str, Tensor], outputs: tuple[Tensor, ...], path: Path, *, quantise: bool
+    module: nn.Module,
+    inputs: dict[str, Tensor],
+    outputs: tuple[Tensor, ...],
+    path: Path,
+    *,
+    quantise: bool,
+    block_weights: int = BLOCK_WEIGHTS,
 ) -> None:
     graph = _trace(module, inputs, outputs)
     if quantise:
         graph = _quantised(graph, path)
-        loop_by_block(graph.graph)
+        loop_by_block(graph.graph, block_weights)
     onnx.save(graph, path)
 
 
