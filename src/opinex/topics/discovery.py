@@ -13,9 +13,10 @@ from opinex.topics.sorter import Sorter
 from opinex.topics.spelling import key_of
 
 MOST_TOPICS, MOST_SUBTOPICS = 18, 5
+_FEWEST_TOPICS, _FINDINGS_PER_FURTHER_TOPIC = 12, 60
 _FINDINGS_PER_SUBTOPIC = 12
 # From these likenesses of their centres on, two clusters are one.
-_SAME_TOPIC, _SAME_SUBTOPIC = 0.85, 0.92
+_SAME_TOPIC, _SAME_SUBTOPIC = 0.78, 0.92
 # A finding this like one of the user's topics belongs there, and needs no new one.
 _COVERED = 0.55
 # The commonest aspects get a row of their own in the topic file, if nearly all their findings lie in one topic.
@@ -32,7 +33,8 @@ def discovered(sample: Cluster, given: Codebook, meaning: Meaning) -> Codebook:
         for finding, vector in zip(sample.findings, sample.vectors, strict=True)
     ]
     categories = sorter.categories_of_aspects()
-    clusters = split(sample.part(left), MOST_TOPICS, _SAME_TOPIC)
+    most = min(MOST_TOPICS, _FEWEST_TOPICS + sum(left) // _FINDINGS_PER_FURTHER_TOPIC)
+    clusters = split(sample.part(left), most, _SAME_TOPIC)
     # "Love this product" and "terrible purchase" are one topic.
     general = [each for each in clusters if sorter.is_general(each.centre)]
     clusters = [*(each for each in clusters if each not in general), *([reduce(add, general)] if general else ())]

@@ -15,7 +15,7 @@ _CANDIDATES = 25
 # A name is judged by its likeness to the cluster, plus this much if all its findings use it and no others do.
 _USE_BONUS = 0.5
 _LEAST_USE = 0.1
-_UNUSED_HANDICAP = 0.04
+_UNUSED_HANDICAP, _WORD_HANDICAP = 0.04, 0.02
 _DESCRIBING_PHRASES = 8
 
 
@@ -50,15 +50,16 @@ def named(
 
 
 def _scored_names(cluster: Cluster, everywhere: Counter[str], meaning: Meaning, opinions: bool) -> dict[str, float]:
-    """By likeness to the cluster, and by use: a word of its own counts for most if no other cluster has it."""
+    """By likeness to the cluster, and by use: a word counts for it if most of its uses lie here, and else against it."""
     bonus = dict.fromkeys(meaning.topic_names, -_UNUSED_HANDICAP * (1 + opinions))
     for text, count in _by_use(_texts(cluster, opinions)):
         if count >= _LEAST_USE * len(cluster):
-            bonus[text] = _USE_BONUS * (count / len(cluster)) ** 0.5 * count / everywhere[key_of(text)]
+            own = count / everywhere[key_of(text)]
+            bonus[text] = _USE_BONUS * (count / len(cluster)) ** 0.5 * (2 * own - 1)
         else:
             bonus.setdefault(text, -2 * _UNUSED_HANDICAP)
     likeness = meaning.of_texts(bonus) @ cluster.centre
-    return {name: float(own + bonus[name]) for name, own in zip(bonus, likeness, strict=True)}
+    return {name: float(own + bonus[name]) - _WORD_HANDICAP * name.count(" ") for name, own in zip(bonus, likeness, strict=True)}
 
 
 def _texts(cluster: Cluster, opinions: bool) -> list[str]:
