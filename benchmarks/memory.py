@@ -1,4 +1,4 @@
-"""Peak memory of `opinex extract` at 10,000 and 100,000 rows, and the size of a report on 100,000 reviews."""
+"""Peak memory of `opinex extract` at 10,000 and 100,000 rows."""
 
 import csv
 import json
@@ -7,7 +7,6 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from itertools import cycle, islice
 from pathlib import Path
 from typing import Annotated
 
@@ -50,7 +49,6 @@ def write_inputs(folder: Path, count: int, text_every: int) -> None:
 
 
 def main(
-    results: Annotated[Path, typer.Argument(help="extract's JSON Lines for a real export; repeated for the report.")],
     text_every: Annotated[int, typer.Option(min=1, help="Only every nth invented row has a text, to save time.")] = 10,
 ) -> None:
     with tempfile.TemporaryDirectory() as name:
@@ -62,11 +60,6 @@ def main(
                     "extract", folder / f"in.{source}", "--column", "review", "-o", folder / f"out.{target}"
                 )
                 print(f"{count:,} rows, {source} to {target}: {peak:.0f} MB", flush=True)
-        with results.open("rb") as few, (folder / "many.jsonl").open("wb") as many:
-            many.writelines(islice(cycle(few), ROWS[-1]))
-        peak = peak_megabytes("report", folder / "many.jsonl", "-o", folder / "report.html")
-        size = (folder / "report.html").stat().st_size / 1e6
-        print(f"report on {ROWS[-1]:,} reviews: {peak:.0f} MB of memory, a page of {size:.1f} MB")
 
 
 if __name__ == "__main__":

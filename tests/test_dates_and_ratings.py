@@ -10,7 +10,6 @@ from opinex import OpinexError, make_report
 from opinex.report import dates
 from opinex.report.dates import read_dates
 from opinex.report.ratings import read_rating
-from opinex.results.records import record_of
 
 JULY_31 = """\
 2018-07-31|2018-07-31T23:10:00Z|2018-07-31 23:10:00.123456-07:00|2018/07/31 9:05:00 AM GMT+1|2018-07-31 23:10:00 UTC
@@ -146,12 +145,7 @@ def test_columns_that_may_mean_something_else_are_only_mentioned(caplog):
 
 
 @pytest.mark.parametrize("in_folder", [False, True])
-def test_a_surveys_columns_are_named_by_their_questions(in_folder, tmp_path, monkeypatch):
-    def without_triplets(reviews, engine):
-        return (record_of(review, "none", ()) for review in reviews)
-
-    monkeypatch.setattr("opinex.report.api.engine_of", lambda *_: None)
-    monkeypatch.setattr("opinex.report.api.records_of", without_triplets)
+def test_a_surveys_columns_are_named_by_their_questions(in_folder, tmp_path):
     content = "Q1,Q2,Q3,Q4\nWhich shop?,When did you come?,How many stars?,Why?\nQuay,2024-03-14,4,The tea was good.\n"
     path, _ = (written(tmp_path / name, content) for name in ("a.csv", "b.csv"))
     source = tmp_path if in_folder else path

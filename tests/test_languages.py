@@ -164,10 +164,10 @@ def test_languages_and_topics_are_read_back_beside_an_exports_own(suffix, extrac
     assert [(each.topic, each.subtopic) for each in records[0].triplets] == [("Staff", "Waiters")]
 
 
-def test_a_topic_file_is_never_replaced_and_must_hold_a_topic(tmp_path):
+def test_a_topic_file_is_never_replaced_and_an_empty_one_is_pointed_out(tmp_path):
     topics = written(tmp_path / "topics.csv", "topic,aspect\n")
     assert "would overwrite" in command("extract", "--text", RUDE, "--topics", topics, "-o", topics).error
-    assert "has no topics" in command("extract", "--text", RUDE, "--topics", topics).error
+    assert "has no topics" in command("extract", "--text", RUDE, "--topics", topics).err
 
 
 def test_topics_do_not_hold_back_a_pipe(tmp_path):

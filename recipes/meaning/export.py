@@ -14,7 +14,7 @@ from recipes.meaning.network import MeaningNetwork
 from recipes.multilingual.sharing import share_words
 from recipes.multilingual.words import ENCODER
 
-# Half a layer. A phrase is so short that fetching the weights is most of its time, so they must stay in the nearest cache.
+# Half a layer. Fetching the weights is most of a short phrase's time, so they must stay in the nearest cache.
 _BLOCK_WEIGHTS = 500_000
 
 

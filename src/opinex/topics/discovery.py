@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import reduce
 from operator import add
 
+import numpy as np
+
 from opinex.topics.clusters import Cluster, split
 from opinex.topics.codebook import OTHER, OVERALL, OVERALL_CATEGORY, Category, Codebook, Placement
 from opinex.topics.meaning import Meaning
@@ -16,7 +18,8 @@ MOST_TOPICS, MOST_SUBTOPICS = 18, 5
 _FEWEST_TOPICS, _FINDINGS_PER_FURTHER_TOPIC = 12, 60
 _FINDINGS_PER_SUBTOPIC = 12
 # From these likenesses of their centres on, two clusters are one.
-_SAME_TOPIC, _SAME_SUBTOPIC = 0.78, 0.92
+# The centre of a few findings is less certain, so with few findings it takes less.
+_FEW_AND_MANY, _SAME_TOPIC, _SAME_SUBTOPIC = (30, 200), (0.62, 0.78), 0.92
 # A finding this like one of the user's topics belongs there, and needs no new one.
 _COVERED = 0.55
 # The commonest aspects get a row of their own in the topic file, if nearly all their findings lie in one topic.
@@ -34,7 +37,7 @@ def discovered(sample: Cluster, given: Codebook, meaning: Meaning) -> Codebook:
     ]
     categories = sorter.categories_of_aspects()
     most = min(MOST_TOPICS, _FEWEST_TOPICS + sum(left) // _FINDINGS_PER_FURTHER_TOPIC)
-    clusters = split(sample.part(left), most, _SAME_TOPIC)
+    clusters = split(sample.part(left), most, float(np.interp(sum(left), _FEW_AND_MANY, _SAME_TOPIC)))
     # "Love this product" and "terrible purchase" are one topic.
     general = [each for each in clusters if sorter.is_general(each.centre)]
     clusters = [*(each for each in clusters if each not in general), *([reduce(add, general)] if general else ())]
@@ -52,7 +55,7 @@ def discovered(sample: Cluster, given: Codebook, meaning: Meaning) -> Codebook:
 def subtopics_of(topic: Cluster, meaning: Meaning, *, mixed: bool = False) -> dict[str, Cluster]:
     """By name. A `mixed` topic, as "Other" is, holds what could be topics of their own."""
     most = MOST_SUBTOPICS * 2 if mixed else min(MOST_SUBTOPICS, len(topic) // _FINDINGS_PER_SUBTOPIC)
-    parts = split(topic, most, _SAME_TOPIC if mixed else _SAME_SUBTOPIC)
+    parts = split(topic, most, _SAME_TOPIC[0] if mixed else _SAME_SUBTOPIC)
     return named(parts, topic, meaning, opinions=not mixed)
 
 

@@ -50,7 +50,7 @@ def named(
 
 
 def _scored_names(cluster: Cluster, everywhere: Counter[str], meaning: Meaning, opinions: bool) -> dict[str, float]:
-    """By likeness to the cluster, and by use: a word counts for it if most of its uses lie here, and else against it."""
+    """By likeness to the cluster, and by use: a word gains if most of its uses lie here, and loses otherwise."""
     bonus = dict.fromkeys(meaning.topic_names, -_UNUSED_HANDICAP * (1 + opinions))
     for text, count in _by_use(_texts(cluster, opinions)):
         if count >= _LEAST_USE * len(cluster):
@@ -59,7 +59,10 @@ def _scored_names(cluster: Cluster, everywhere: Counter[str], meaning: Meaning, 
         else:
             bonus.setdefault(text, -2 * _UNUSED_HANDICAP)
     likeness = meaning.of_texts(bonus) @ cluster.centre
-    return {name: float(own + bonus[name]) - _WORD_HANDICAP * name.count(" ") for name, own in zip(bonus, likeness, strict=True)}
+    return {
+        name: float(own + bonus[name]) - _WORD_HANDICAP * name.count(" ")
+        for name, own in zip(bonus, likeness, strict=True)
+    }
 
 
 def _texts(cluster: Cluster, opinions: bool) -> list[str]:
