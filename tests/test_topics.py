@@ -211,3 +211,16 @@ def test_a_users_own_other_is_ours(meaning, tmp_path):
     codebook = read_topic_file(written(tmp_path / "t.csv", "topic,subtopic\nFood,\nOTHER,Odds and ends\n"))
     findings = [finding("meal", "tasty"), finding("bluetooth", "keeps disconnecting")]
     assert [each.topic for each in grouping_of(findings, meaning, codebook).place(findings)] == ["Food", OTHER]
+
+
+def test_verdicts_on_the_thing_under_review_name_nothing_to_fix(meaning):
+    said = "great; terrible; excellent; dirty; spotless; filthy; overpriced; cheap; expensive; noisy; quiet; loud"
+    findings = [
+        finding("cinema", f"{how}{what}")
+        for what in said.split("; ")
+        for how in ("", "so ", "very ", "really ", "a bit ")
+    ]
+    grouping = grouping_of([*findings, *FINDINGS], meaning)
+    verdict, dirt = grouping.place([finding("cinema", "terrible"), finding("cinema", "filthy")])
+    assert verdict.topic in grouping.general
+    assert dirt.topic not in grouping.general

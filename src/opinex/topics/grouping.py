@@ -1,15 +1,27 @@
 """The topics and subtopics of one report."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
 from opinex.topics.clusters import Cluster
-from opinex.topics.codebook import OTHER, OVERALL, Codebook, Placement
+from opinex.topics.codebook import OTHER, OVERALL, OVERALL_CATEGORY, Codebook, Placement
 from opinex.topics.discovery import discovered, subtopics_of
 from opinex.topics.findings import Finding
 from opinex.topics.meaning import Meaning, Vectors
 from opinex.topics.sorter import Sorter
+
+_SUBJECT_FINDINGS = 50
+
+
+def _subject_of(findings: Sequence[Finding], placed: Sequence[Placement]) -> str | None:
+    """What the reviews are of, such as "lounge": the commonest aspect, if no one topic holds most of its findings."""
+    for aspect, count in Counter(each.aspect for each in findings if each.aspect).most_common(1):
+        topics = Counter(own.topic for each, own in zip(findings, placed, strict=True) if each.aspect == aspect)
+        if count >= _SUBJECT_FINDINGS and max(topics.values()) < 0.6 * count:
+            return aspect
+    return None
 
 
 class Grouping:
@@ -29,6 +41,8 @@ class Grouping:
         self.codebook = given if given.categories else discovered(whole, given, meaning)
         self._sorter = Sorter(self.codebook, meaning)
         placed = self._sorter.place(whole.findings, whole.vectors)
+        if OVERALL_CATEGORY in self.codebook.categories and (subject := _subject_of(whole.findings, placed)):
+            self.general.add(self._sorter.place([Finding(subject, "good", f"{subject} good")])[0].topic)
         divided = {OVERALL, *(each.topic for each in self.codebook.categories if each.subtopic)}
         for topic in dict.fromkeys(each.topic for each in placed):
             cluster = whole.part([each.topic == topic for each in placed])

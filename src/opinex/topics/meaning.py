@@ -54,7 +54,8 @@ class Meaning:
 
     def of_texts(self, texts: Iterable[str]) -> Vectors:
         """A row of length 1 for each of at least one text."""
-        wanted = list(texts)
+        # The network reads small letters, so "Rude" and "rude" are remembered as one.
+        wanted = [text.lower() for text in texts]
         with self._remembering:
             known = {text: self._remembered.pop(text) for text in wanted if text in self._remembered}
         new = [text for text in dict.fromkeys(wanted) if text not in known]

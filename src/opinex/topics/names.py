@@ -11,7 +11,7 @@ from opinex.topics.meaning import Meaning
 from opinex.topics.spelling import broader_keys, key_of
 
 _LONGEST_NAME = 30
-_CANDIDATES = 25
+_CANDIDATES = 8
 # A name is judged by its likeness to the cluster, plus this much if all its findings use it and no others do.
 _USE_BONUS = 0.5
 _LEAST_USE = 0.1
