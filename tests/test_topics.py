@@ -224,3 +224,14 @@ def test_verdicts_on_the_thing_under_review_name_nothing_to_fix(meaning):
     verdict, dirt = grouping.place([finding("cinema", "terrible"), finding("cinema", "filthy")])
     assert verdict.topic in grouping.general
     assert dirt.topic not in grouping.general
+
+
+def test_languages_share_a_topic_with_an_english_name(meaning):
+    findings = [
+        Finding("personal", "unfreundlich", "Das Personal war leider sehr unfreundlich."),
+        Finding("personal", "hilfsbereit", "Das Personal ist immer hilfsbereit gewesen."),
+        Finding("スタッフ", "親切", "スタッフがとても親切でした。"),
+        Finding("スタッフ", "無愛想", "受付のスタッフが無愛想でした。"),
+        Finding("staff", "rude", "The staff were very rude to us."),
+    ]
+    assert {each.topic for each in grouping_of(findings, meaning).place(findings)} == {"staff"}

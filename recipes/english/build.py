@@ -3,7 +3,9 @@
 import io
 import subprocess
 import tarfile
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -17,6 +19,7 @@ from opinex.training.trainer import run_job, write_quantised
 from opinex.types import Example
 from recipes.english import student
 from recipes.english.corpus import Corpus
+from recipes.english.held_out import HeldOut
 from recipes.english.teacher import Teacher, averaged, sentences_to_teach, teacher_job
 
 COMMAND = "python -m recipes.english.build"
@@ -34,6 +37,13 @@ def earlier_model(folder: Path) -> Bundle:
     return Bundle.open(folder)
 
 
+def trained_once(job: Job, name: str, work: Path, held_out: HeldOut, machine: Mapping[str, object]) -> Bundle:
+    held_out.check(job.train)
+    if not (work / name).exists():
+        run_job(replace(job, settings={**job.settings, **machine}), work / name, resume=True)
+    return Bundle.open(work / name)
+
+
 def main(
     data: Annotated[Path, typer.Option(help="Where `opinex data download all` put the sets.")] = Path("data"),
     work: Annotated[Path, typer.Option(help="For the teacher, its labels and the students.")] = Path("models"),
@@ -49,11 +59,7 @@ def main(
     corpus, machine = Corpus(data), {"device": device or "cpu", "threads": threads}
     work.mkdir(parents=True, exist_ok=True)
 
-    def trained(job: Job, name: str) -> Bundle:
-        corpus.held_out.check(job.train)
-        if not (work / name).exists():
-            run_job(replace(job, settings={**job.settings, **machine}), work / name, resume=True)
-        return Bundle.open(work / name)
+    trained = partial(trained_once, work=work, held_out=corpus.held_out, machine=machine)
 
     def taught_by(model: Bundle) -> list[Example]:
         return Teacher(model.folder, work / "labels", device or "cpu").label(sentences_to_teach(corpus))

@@ -1,7 +1,7 @@
 """Builds the bundled multilingual model from public data. Run it again after a kill and it goes on."""
 
 import json
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -11,8 +11,8 @@ import typer
 from opinex.bundle import MULTILINGUAL, RUN_RECORD, Bundle
 from opinex.cli import flags
 from opinex.cli.terminal import log_to_stderr
-from opinex.training.job import Job
-from opinex.training.trainer import run_job, write_quantised
+from opinex.training.trainer import write_quantised
+from recipes.english.build import trained_once
 from recipes.english.teacher import Teacher
 from recipes.multilingual import guided, student
 from recipes.multilingual.corpus import Corpus
@@ -33,11 +33,7 @@ def main(
     torch.set_num_threads(threads or torch.get_num_threads())
     work.mkdir(parents=True, exist_ok=True)
 
-    def trained(job: Job, name: str) -> Bundle:
-        corpus.held_out.check(job.train)
-        if not (work / name).exists():
-            run_job(replace(job, settings={**job.settings, **machine}), work / name, resume=True)
-        return Bundle.open(work / name)
+    trained = partial(trained_once, work=work, held_out=corpus.held_out, machine=machine)
 
     if not (encoder := work / "words").exists():
         write_encoder(encoder)

@@ -5,8 +5,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from opinex.text.language import ENGLISH, language_of
 from opinex.topics.clusters import Cluster
 from opinex.topics.codebook import BETWEEN_KEY_WORDS, OTHER, OVERALL
+from opinex.topics.findings import Finding
 from opinex.topics.meaning import Meaning
 from opinex.topics.spelling import broader_keys, key_of
 
@@ -16,6 +18,7 @@ _CANDIDATES = 8
 _USE_BONUS = 0.5
 _LEAST_USE = 0.1
 _UNUSED_HANDICAP, _WORD_HANDICAP = 0.04, 0.02
+_LANGUAGE_SAMPLE, _MAIN_LANGUAGE_SHARE = 40, 0.7
 _DESCRIBING_PHRASES = 8
 
 
@@ -36,11 +39,13 @@ def named(
 
     With `opinions`, what many of its findings say can also be the name. "Selection of drinks" joins "drinks".
     """
-    everywhere = Counter(map(key_of, _texts(among, opinions)))
+    only_english = _mixes_languages(among)
+    everywhere = Counter(map(key_of, _texts(among.findings, opinions)))
     reserved = {key_of(name) for name in (*taken, OVERALL, OTHER)}
     by_key: dict[str, tuple[str, Cluster]] = {}
     for cluster in clusters:
-        scores = _scored_names(cluster, everywhere, meaning, opinions)
+        naming = [each for each in cluster.findings if not only_english or language_of(each.sentence) == ENGLISH]
+        scores = _scored_names(cluster, _texts(naming, opinions), everywhere, meaning, opinions)
         name = max(scores, key=lambda each: (key_of(each) not in reserved and key_of(each) not in by_key, scores[each]))
         by_key[key_of(name)] = name, cluster
     for key, (name, _) in [] if opinions else sorted(by_key.items(), key=lambda each: -len(each[0])):
@@ -49,10 +54,19 @@ def named(
     return dict(by_key.values())
 
 
-def _scored_names(cluster: Cluster, everywhere: Counter[str], meaning: Meaning, opinions: bool) -> dict[str, float]:
+def _mixes_languages(cluster: Cluster) -> bool:
+    """Then the names are English, where they would otherwise be in a jumble of languages."""
+    sample = cluster.findings[:: len(cluster) // _LANGUAGE_SAMPLE + 1]
+    languages = Counter(filter(None, (language_of(each.sentence) for each in sample)))
+    return max(languages.values(), default=0) < _MAIN_LANGUAGE_SHARE * languages.total()
+
+
+def _scored_names(
+    cluster: Cluster, used: list[str], everywhere: Counter[str], meaning: Meaning, opinions: bool
+) -> dict[str, float]:
     """By likeness to the cluster, and by use: a word gains if most of its uses lie here, and loses otherwise."""
     bonus = dict.fromkeys(meaning.topic_names, -_UNUSED_HANDICAP * (1 + opinions))
-    for text, count in _by_use(_texts(cluster, opinions)):
+    for text, count in _by_use(used):
         if count >= _LEAST_USE * len(cluster):
             own = count / everywhere[key_of(text)]
             bonus[text] = _USE_BONUS * (count / len(cluster)) ** 0.5 * (2 * own - 1)
@@ -65,9 +79,9 @@ def _scored_names(cluster: Cluster, everywhere: Counter[str], meaning: Meaning, 
     }
 
 
-def _texts(cluster: Cluster, opinions: bool) -> list[str]:
-    aspects = [each.aspect for each in cluster.findings]
-    return [*aspects, *(each.opinion.lower() for each in cluster.findings)] if opinions else aspects
+def _texts(findings: list[Finding], opinions: bool) -> list[str]:
+    aspects = [each.aspect for each in findings]
+    return [*aspects, *(each.opinion.lower() for each in findings)] if opinions else aspects
 
 
 def description_of(cluster: Cluster, meaning: Meaning) -> str:
