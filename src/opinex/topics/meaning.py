@@ -30,6 +30,12 @@ def unit(vectors: Vectors) -> Vectors:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9), dtype=np.float32)
 
 
+def _context(finding: Finding) -> str:
+    """Sentences take most of the time, and add little to an aspect with several words said of it."""
+    speaks_for_itself = finding.aspect and len(finding.phrase.split()) > 2
+    return finding.phrase if speaks_for_itself else finding.sentence
+
+
 @cache
 def _loaded() -> tuple[Bundle, Tokenizer, Sessions]:
     bundle = Bundle.open(MEANING)
@@ -71,7 +77,7 @@ class Meaning:
         return np.stack([known[text] for text in wanted])
 
     def of_findings(self, findings: Sequence[Finding]) -> Vectors:
-        texts = (text for each in findings for text in (each.phrase, each.aspect or each.phrase, each.sentence))
+        texts = (text for each in findings for text in (each.phrase, each.aspect or each.phrase, _context(each)))
         parts = self.of_texts(texts).reshape(len(findings), 3, -1)
         return unit(parts[:, 0] + ASPECT_WEIGHT * parts[:, 1] + SENTENCE_WEIGHT * parts[:, 2])
 
