@@ -174,6 +174,7 @@ def test_a_finding_gets_its_own_sentence():
     [
         'topic,description\nPrice,"cheap, expensive"\nStaff,\n',
         "Category;Definition\r\nPrice;cheap, expensive\r\n;\r\nStaff;\r\n",
+        '```csv\ntopic,description\nPrice,"cheap, expensive"\nStaff,\n```\n',
         "Our codebook\n\nTOPICS\tKeywords\nPrice\tcheap, expensive\nStaff\t\n",
     ],
 )

@@ -62,6 +62,9 @@ def read_topic_file(path: Path) -> Codebook:
             typed = {
                 name: from_spreadsheet_text(str(cell)).strip() for name, cell in cells.items() if not is_blank(cell)
             }
+            # A codebook copied from a chat ends with the fence of its code block.
+            if typed == {"topic": "```"}:
+                continue
             if row.error or "topic" not in typed:
                 raise OpinexError(f"{path}, {row.place}: {row.error or 'the topic is empty'}. Correct the row.")
             placement = Placement(names.setdefault(comparable(typed["topic"]), typed["topic"]), typed.get("subtopic"))
