@@ -119,6 +119,6 @@ def test_the_model_cards_scores_are_those_of_the_records():
     recorded = {f"{each:.1f}" for record in records for each in numbers(record) if isinstance(each, float)}
     card = (ROOT / "docs/model-card.md").read_text(encoding="utf-8")
     tables = "".join(re.findall(r"^\|.*", re.sub(r"(?s)\n### Confidence.*?\n## ", "", card), re.M))
-    shown = re.findall(r"\d+\.\d+", tables)
+    shown = re.findall(r"\d+\.\d+", tables.replace("CC BY 4.0", ""))
     assert len(shown) > 50
     assert set(shown) <= recorded
