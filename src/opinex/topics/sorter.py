@@ -37,10 +37,12 @@ class Sorter:
         self._bound = {key_of(aspect): placement for aspect, placement in codebook.aspects.items()}
         categories = list(codebook.categories) or self.categories_of_aspects()
         self._overall = vector_of(OVERALL_CATEGORY, meaning)
-        if not any(each.topic == OVERALL or self.is_general(vector_of(each, meaning)) for each in categories):
+        vectors = [vector_of(each, meaning) for each in categories]
+        if not any(each.topic == OVERALL for each in categories) and not any(map(self.is_general, vectors)):
             categories.append(OVERALL_CATEGORY)
+            vectors.append(self._overall)
         self._placements = [Placement(each.topic, each.subtopic) for each in categories]
-        self._vectors = np.stack([vector_of(each, meaning) for each in categories])
+        self._vectors = np.stack(vectors)
         words = [key_words(each) for each in categories]
         self._key_words = meaning.of_texts(word for own in words for word in own)
         self._first_key_words = np.cumsum([0, *map(len, words)])[:-1]
