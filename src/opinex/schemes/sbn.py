@@ -38,6 +38,7 @@ class SbnOptions(Options, frozen=True):
     max_span_words: Annotated[int, Meta(ge=1, le=32)] = 8
     pooling: Literal["max", "mean", "endpoints"] = "max"
     separation: Literal["kl", "js", "euclidean", "cosine", "none"] = "kl"
+    separation_weight: Annotated[float, Meta(ge=0, le=1000)] = 1.0
     separation_anchors: Annotated[int, Meta(ge=1)] = 2
     directions: Literal["both", "aspect_to_opinion", "opinion_to_aspect"] = "both"
     form: Literal["released", "printed"] = "released"

@@ -140,6 +140,7 @@ class SbnNetwork(Network[Sbn]):
             )
             losses.append(functional.cross_entropy(validity[role], valid, reduction="sum"))
             losses.append(functional.cross_entropy(logits, classes, reduction="sum"))
-        if self.scheme.options.separation != "none":
-            losses.append(separation_loss(pooled, given["neighbours"], self.scheme.options.separation))
+        options = self.scheme.options
+        if options.separation != "none":
+            losses.append(options.separation_weight * separation_loss(pooled, given["neighbours"], options.separation))
         return torch.stack(losses).sum() / len(given["input_ids"])
