@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from opinex.errors import OpinexError
 from opinex.model_folders import BUNDLED as BUNDLED
+from opinex.model_folders import FAST as FAST
 from opinex.model_folders import MEANING as MEANING
 from opinex.model_folders import MODELS as MODELS
 from opinex.model_folders import MULTILINGUAL as MULTILINGUAL
