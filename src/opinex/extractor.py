@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
-from opinex.bundle import Bundle, model_folder, names_a_model
+from opinex.bundle import FAST, Bundle, model_folder, names_a_model
 from opinex.errors import OpinexError
 from opinex.result import Result
 from opinex.runtime.engine import Engine
@@ -26,8 +26,9 @@ class Extractor:
         min_confidence: float | None = None,
         style: str | None = None,
         language: str | None = None,
+        fast: bool = False,
     ) -> None:
-        self._engine = engine_of(model, threads, min_confidence, style, language=language)
+        self._engine = engine_of(model, threads, min_confidence, style, language=language, fast=fast)
 
     def __repr__(self) -> str:
         engine = self._engine
@@ -89,16 +90,26 @@ def engine_of(
     *,
     language: str | None = None,
     any_language: bool = False,
+    fast: bool = False,
 ) -> Engine:
     """For the other parts of opinex. With `any_language`, no text is left unread."""
     if not isinstance(model, Extractor):
         routing = Routing(names_a_model(model), language, any_language)
-        return Engine(Bundle.open(model_folder(model)), routing, threads, min_confidence, style)
+        return Engine(Bundle.open(chosen_folder(model, fast)), routing, threads, min_confidence, style)
+    if fast:
+        raise OpinexError("A loaded extractor has its own model. Give `fast=True` to `load`.")
     if (threads, min_confidence, style, language) != (None, None, None, None):
         raise OpinexError(
             "A loaded extractor has its own threads, minimum confidence, style and language. Give them to `load`."
         )
     return model._engine.reading_any_language() if any_language else model._engine
+
+
+def chosen_folder(model: str | Path | None, fast: bool) -> Path:
+    """The folder of the model that was named, or else of the English model that was chosen."""
+    if fast and names_a_model(model):
+        raise OpinexError("`fast=True` chooses a bundled model, and `model=` names another. Give only one of them.")
+    return FAST if fast else model_folder(model)
 
 
 def _examples(texts: Iterable[str]) -> Iterator[Example]:
@@ -122,6 +133,7 @@ def load(
     min_confidence: float | None = None,
     style: str | None = None,
     language: str | None = None,
+    fast: bool = False,
 ) -> Extractor:
     """Loads a model.
 
@@ -132,6 +144,8 @@ def load(
         min_confidence: Triplets below this confidence are left out. The default is the style's own threshold.
         style: The labelling style. The English model has "finding", which is its default, "phrase", "word" and "term".
         language: The ISO 639 code of every text, such as "de". By default each text's language is identified.
+        fast: Read English with the fast model, which is smaller and a little less accurate. Other languages are read
+            as usual. It does not go with `model`.
 
     Returns:
         The loaded model.
@@ -140,4 +154,4 @@ def load(
         >>> [(t.aspect.text, t.sentiment) for t in opinex.load().extract("The waiter was rude.")]
         [('waiter', 'negative')]
     """
-    return Extractor(model, threads=threads, min_confidence=min_confidence, style=style, language=language)
+    return Extractor(model, threads=threads, min_confidence=min_confidence, style=style, language=language, fast=fast)

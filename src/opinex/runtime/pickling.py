@@ -2,16 +2,17 @@
 
 from pathlib import Path
 
-from opinex.bundle import BUNDLED, MULTILINGUAL, Bundle, Manifest, read_manifest
+from opinex.bundle import BUNDLED, FAST, MULTILINGUAL, Bundle, Manifest, read_manifest
 from opinex.errors import OpinexError
 from opinex.runtime.predictor import Predictor
 
+_INSTALLED = {folder.name: folder for folder in (BUNDLED, FAST, MULTILINGUAL)}
 _last_received: tuple[tuple[Manifest, int | None], Predictor] | None = None
 
 
 def packed_model(bundle: Bundle) -> Bundle | Manifest:
     """Every install has the bundled models, so their manifests are enough."""
-    return bundle.manifest if bundle.folder in (BUNDLED, MULTILINGUAL) else bundle.packed()
+    return bundle.manifest if bundle.folder in _INSTALLED.values() else bundle.packed()
 
 
 def unpacked_predictor(model: Bundle | Manifest, threads: int | None) -> Predictor:
@@ -27,10 +28,10 @@ def unpacked_predictor(model: Bundle | Manifest, threads: int | None) -> Predict
 
 def bundled_folder(manifest: Manifest) -> Path:
     """The folder of the bundled model that another machine had."""
-    folder = MULTILINGUAL if manifest.shared else BUNDLED
-    if (here := read_manifest(folder)) != manifest:
+    folder = _INSTALLED.get(manifest.name)
+    if folder is None or read_manifest(folder) != manifest:
         raise OpinexError(
-            f"This extractor was made with the bundled model {manifest.name}, and the opinex here has another "
-            f"({here.name}). Install the same version on every machine."
+            f"This extractor was made with the bundled model {manifest.name}, and the opinex here has another. "
+            "Install the same version on every machine."
         )
     return folder
