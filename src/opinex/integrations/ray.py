@@ -38,11 +38,14 @@ class AddTriplets:
     Args:
         column: The column that holds the texts.
         extractor: A loaded model. The default is the bundled ones, on one thread.
+        fast: Whether to read English with the fast model, as for `load`. A loaded model has made that choice already.
     """
 
-    def __init__(self, column: str, extractor: Extractor | None = None) -> None:
+    def __init__(self, column: str, extractor: Extractor | None = None, *, fast: bool = False) -> None:
+        if extractor and fast:
+            raise OpinexError("A loaded extractor has its own model. Give `fast=True` to `load`.")
         self._column = column
-        self._extractor = extractor or Extractor(threads=1)
+        self._extractor = extractor or Extractor(threads=1, fast=fast)
 
     def __call__(self, batch: Any) -> Any:
         if not isinstance(batch, Mapping | pyarrow.Table):

@@ -33,6 +33,7 @@ def extract_files(
     model: str | Path | None = None,
     style: str | None = None,
     language: str | None = None,
+    fast: bool = False,
     topics: File | None = None,
     min_confidence: float | None = None,
     resume: bool = False,
@@ -53,6 +54,7 @@ def extract_files(
         model: A model folder, which only this machine needs to have.
         style: The labelling style.
         language: The language of every text.
+        fast: Whether to read English with the fast model, as for `load`.
         topics: A topic file. This machine sorts the triplets by it.
         min_confidence: The lowest confidence that is kept.
         resume: Whether to keep the rows that an interrupted run with the same arguments finished.
@@ -61,7 +63,7 @@ def extract_files(
     Returns:
         The counts of rows and triplets, over all the files.
     """
-    engine = engine_of(model, 1, min_confidence, style, language=language)
+    engine = engine_of(model, 1, min_confidence, style, language=language, fast=fast)
     reading, topic_file = Reading.of(column, encoding, sheet, format), Path(topics) if topics else None
     placer = TopicPlacer(topic_file, threads=None)
     identity = engine.identity | placer.identity
