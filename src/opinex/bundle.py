@@ -124,10 +124,10 @@ def names_a_model(name: str | Path | None) -> bool:
 
 
 def model_folder(name: str | Path | None) -> Path:
-    """`None` and the word "default" name the bundled English model, and "multilingual" the other one."""
+    """`None` and the word "default" name the bundled English model, and "fast" and "multilingual" the others."""
     # A folder of the user's by that name keeps its meaning.
-    if name == "multilingual" and not Path(name).is_dir():
-        return MULTILINGUAL
+    if name in ("fast", "multilingual") and not Path(name).is_dir():
+        return FAST if name == "fast" else MULTILINGUAL
     return Path(name or ".").expanduser() if names_a_model(name) else BUNDLED
 
 

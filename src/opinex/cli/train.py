@@ -25,7 +25,7 @@ def train(
         str | None, Option(help="A Hugging Face name or folder.  [default: intfloat/e5-small-v2]")
     ] = None,
     start: Annotated[
-        str | None, Option("--from", metavar="default|multilingual|DIR", help="Go on from this model's weights.")
+        str | None, Option("--from", metavar="default|fast|multilingual|DIR", help="Go on from this model's weights.")
     ] = None,
     style: Annotated[
         str | None, Option(help="The labelling style that the labels are in.  [default: their own, or the model's]")

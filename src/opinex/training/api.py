@@ -83,7 +83,7 @@ def train(
         files: One or more label files, in any known format.
         output: The model folder to write.
         dev: The labels that choose the epoch and the thresholds. By default a tenth of the texts is held out.
-        start_from: "default" (the English model), "multilingual" or a model folder, to go on from its weights.
+        start_from: "default" (the English model), "fast", "multilingual" or a model folder, to go on from its weights.
         style: The labelling style that all the labels are in. By default each file keeps the style of its format,
             and labels that name none go to the model's default style.
         settings: The architecture, the encoder and the other settings.
