@@ -77,7 +77,8 @@ def open_finished_files(output: Path, settings: dict[str, Any], *, resume: bool)
     lines = lines if resume else []
     if lines and lines[0] != heading:
         raise OpinexError(
-            f"{output} was begun with another model or other options. Use the same, or drop `resume=True`."
+            f"{output} was begun with another model or other options (`fast=True` changes the model). "
+            "Use the same, or drop `resume=True`."
         )
     write_text(path, lines or [heading])
     try:

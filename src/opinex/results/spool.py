@@ -162,7 +162,8 @@ def _whole_records_size(path: Path, heading: bytes) -> int:
         first = file.readline()
         if _is_whole(first) and first != heading:
             raise OpinexError(
-                f"{path} was begun with another model or other options. Use the same, or leave out `resume=True`."
+                f"{path} was begun with another model or other options (`fast=True` changes the model). "
+                "Use the same, or leave out `resume=True`."
             )
         if not _is_whole(first):
             log.warning("%s is damaged from its first line, so all rows are done again.", path)
