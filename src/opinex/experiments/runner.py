@@ -4,6 +4,7 @@ import json
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from opinex.bundle import RUN_RECORD, Bundle
 from opinex.evaluation.run_records import word_indexed, write_run_record
+from opinex.experiments.authors_protocol import best_on_test, epoch_scores
 from opinex.experiments.catalogue import Plan, PlannedRun
 from opinex.labels.datasets import read_split
 from opinex.runtime.predictor import Predictor
@@ -50,23 +52,25 @@ class Runner:
                 f"opinex reproduce {plan.name} --schedule {plan.schedule} --encoder {plan.encoder} "
                 f"--dataset {run.dataset} --seed {run.seed}"
             )
-            run_job(
-                Job(train, dev, {**run.settings, **self.machine}, [f"{run.dataset} train"], command),
-                folder,
-                resume=True,
+            observer = partial(epoch_scores, test) if run.series.arch == "sbn" else None
+            job = Job(
+                train, dev, {**run.settings, **self.machine}, [f"{run.dataset} train"], command, observer=observer
             )
+            run_job(job, folder, resume=True)
         predictor = Predictor(Bundle.open(folder), self.machine.get("threads"))
         main, *others = (
             predictor.confident(test, predictions)
             for predictions in zip(*predictor.stream_variants(test, [{}, *run.decodings.values()]), strict=True)
         )
         scores = score(test, main)
+        trained = json.loads((folder / RUN_RECORD).read_bytes())
         return {
             "dataset": run.dataset,
             "variant": run.series.variant,
             "schedule": run.series.schedule,
             "test_f1": scores.measures["triplet"].f1,
-            **json.loads((folder / RUN_RECORD).read_bytes()),
+            **trained,
+            **best_on_test(trained["history"]),
             "test_scores": scores.to_dict(),
             "decodings": {
                 name: score(test, other).to_dict() for name, other in zip(run.decodings, others, strict=True)

@@ -14,7 +14,7 @@ from opinex.schemes import DEFAULT_ARCH, SCHEMES
 from opinex.text.alphabets import has_other_script
 from opinex.text.language import ENGLISH, language_of
 from opinex.training.settings import Settings
-from opinex.types import Example
+from opinex.types import Example, Triplet
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +24,10 @@ _HELD_OUT_SHARE = 10
 _SAMPLE_TEXTS = 200
 _FINE_TUNING = {"encoder_rate": 5e-5, "head_rate": 3e-4, "epochs": 6}
 _WITHOUT_CHOOSING = {"score_from_epoch": 100_000, "tune_thresholds": False, "threshold": 0.4}
+
+Predict = Callable[[Sequence[Example]], list[list[Triplet]]]
+Observer = Callable[[Predict], Mapping[str, Any]]
+"""Is lent the model of each scored epoch, before any threshold. Its answer only goes into the history."""
 
 
 class Setup(NamedTuple):
@@ -42,6 +46,7 @@ class Job:
     sources: Sequence[str] = ()
     command: str = ""
     start: Bundle | None = None
+    observer: Observer | None = None
 
     def setup(self, name: str) -> Setup:
         values = self._values(name)

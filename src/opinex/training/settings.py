@@ -22,7 +22,10 @@ _Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 class TrainerSettings(msgspec.Struct, frozen=True):
-    """The settings that all architectures share; docs/training.md explains each."""
+    """The settings that all architectures share; docs/training.md explains each.
+
+    A new setting's default must train as before, since older checkpoints resume under it.
+    """
 
     arch: str = DEFAULT_ARCH
     encoder: str = "intfloat/e5-small-v2"
@@ -34,6 +37,7 @@ class TrainerSettings(msgspec.Struct, frozen=True):
     precision: Literal["auto", "fastest", "fp32", "bf16", "int8"] = "auto"
     epochs: _Count = 12
     score_from_epoch: _Count = 1
+    average_from_epoch: Annotated[int, Meta(ge=0)] = 0
     batch_size: _Count = 16
     group_by_length: bool = True
     batches_sorted_together: _Count = 32
@@ -51,10 +55,18 @@ class TrainerSettings(msgspec.Struct, frozen=True):
     freeze_embeddings: bool = True
     frozen_layers: Annotated[int, Meta(ge=0)] = 0
     tune_thresholds: bool = True
+    threshold_smoothing: Annotated[int, Meta(ge=0, le=18)] = 0
     threshold: _Share = 0.0
     calibrate: bool = False
     quantise: bool = False
     checkpoint_seconds: Annotated[float, Meta(ge=0)] = 120
+
+    def __post_init__(self) -> None:
+        if self.average_from_epoch > self.epochs:
+            raise OpinexError(
+                f"The setting average_from_epoch is {self.average_from_epoch}, but the last epoch is {self.epochs}. "
+                "Lower it, or train for more epochs."
+            )
 
 
 # A run may go on under other values of these.

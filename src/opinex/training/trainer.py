@@ -1,6 +1,5 @@
 """One training run of any architecture, from labelled examples to a model folder."""
 
-import hashlib
 import json
 import logging
 from collections.abc import Mapping, Sequence
@@ -23,7 +22,8 @@ from opinex.training.export.model_folder import read_network, write_folder
 from opinex.training.job import Job
 from opinex.training.loop import hardware
 from opinex.training.loop.batches import training_windows
-from opinex.training.loop.epochs import CHECKPOINT, Loop, Progress
+from opinex.training.loop.epochs import CHECKPOINT, Loop
+from opinex.training.loop.identity import Identity
 from opinex.training.loop.validation import folder_predictions, set_thresholds
 from opinex.training.loop.workspace import Workspace
 from opinex.training.networks import network_for
@@ -65,9 +65,7 @@ def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
             )
         before = folder_predictions(job.start, dev, trainer) if job.start else None
 
-        precision = hardware.precision_for(trainer.precision, device)
-        identity = {**settings.recipe(), "the data": hashlib.sha256(ascii((train, dev)).encode()).hexdigest()}
-        loop = Loop(network, windows, dev, trainer, workspace, Progress(identity, precision))
+        loop = Loop(network, windows, dev, trainer, workspace, Identity(settings, train, dev), job.observer)
         if workspace.has(CHECKPOINT):
             loop.restore()
         progress = loop.run()
@@ -83,7 +81,7 @@ def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
             "seed": trainer.seed,
             "epochs": trainer.epochs,
             "command": job.command,
-            "hardware": hardware.describe(device, progress.precision),
+            "hardware": progress.hardware_used(),
             "dev_f1": dev_scores["f1"],
             **(_comparison(dev, before, after) if before else {}),
             "dev_triplets": dev_scores["gold"],

@@ -4,7 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -15,9 +15,14 @@ import torch
 from opinex.errors import OpinexError
 from opinex.schemes.base import Item
 from opinex.text.windows import Window
+from opinex.training.job import Observer
+from opinex.training.loop import hardware
 from opinex.training.loop.adversary import adversarial_loss
+from opinex.training.loop.averaging import WeightAverage
 from opinex.training.loop.batches import epoch_batches
+from opinex.training.loop.identity import Identity
 from opinex.training.loop.optimiser import Optimiser
+from opinex.training.loop.progress import Progress
 from opinex.training.loop.validation import predict_in_torch, threshold_and_f1
 from opinex.training.loop.workspace import Workspace
 from opinex.training.networks.base import Network
@@ -31,20 +36,6 @@ _BEST = "best"
 _FIRST_REPORT_SECONDS, _REPORT_SECONDS = 5, 30
 
 
-@dataclass
-class Progress:
-    """How far a run has come. `identity` holds what a resumed run must share with it."""
-
-    identity: dict[str, Any]
-    precision: str
-    step: int = 0
-    seconds: float = 0.0
-    epoch_loss: float = 0.0
-    best_epoch: int = 0
-    best_f1: float = -1.0
-    history: list[dict[str, float]] = field(default_factory=list)
-
-
 class Loop:
     def __init__(
         self,
@@ -53,45 +44,52 @@ class Loop:
         dev: Sequence[Example],
         settings: TrainerSettings,
         workspace: Workspace,
-        progress: Progress,
+        identity: Identity,
+        observer: Observer | None = None,
     ) -> None:
         self.network, self.windows, self.dev = network, windows, dev
-        self.settings, self.workspace, self.progress = settings, workspace, progress
+        self.settings, self.workspace = settings, workspace
+        self._identity, self._observer = identity, observer
+        precision = hardware.precision_for(settings.precision, network.device)
+        self.progress = Progress(identity.values, precision, hardware.processor_name(network.device))
         self._epoch_steps = len(epoch_batches(windows, network.scheme, settings, 1))
         self._total_steps = self._epoch_steps * settings.epochs
         self._optimiser = Optimiser(network, settings, self._total_steps)
+        self._average = WeightAverage(network)
         self._ticked = self._saved = time.monotonic()
         self._next_report = self._ticked + _FIRST_REPORT_SECONDS
 
     def restore(self) -> None:
         state = self.workspace.load(CHECKPOINT)
-        saved = Progress(**state["progress"])
-        changed = [key for key, value in self.progress.identity.items() if saved.identity.get(key) != value]
-        if changed:
+        saved = Progress.restored(state["progress"])
+        if changed := self._identity.differences(saved.identity):
             raise OpinexError(
                 f"The run in {self.workspace.folder} differs in {', '.join(changed)}. "
                 "Resume it with the command that began it, or delete that folder."
             )
+        saved.move_to(self.network.device, self.progress.precision)
         self.progress = saved
         self.network.load_state_dict(state["network"])
         self._optimiser.adam.load_state_dict(state["optimiser"])
+        self._average.means = state.get("average", {})
         log.info("Resuming at step %d of %d.", saved.step, self._total_steps)
 
     def run(self) -> Progress:
         """Trains to the end, and leaves the best epoch's weights in the network."""
         self.network.precision = self.progress.precision
+        described_hardware = hardware.describe(self.network.device, self.progress.precision)
         for epoch in range(self.progress.step // self._epoch_steps + 1, self.settings.epochs + 1):
             batches = epoch_batches(self.windows, self.network.scheme, self.settings, epoch)
             self.network.train()
             for items in batches[self.progress.step % self._epoch_steps :]:
-                self._step(items, epoch)
+                self.progress.count_step(described_hardware, self._step(items, epoch))
                 if self.progress.step % self._epoch_steps == 0:
                     self._end_epoch(epoch)
                 self._tick(epoch)
         self.network.load_state_dict(self.workspace.load(_BEST))
         return self.progress
 
-    def _step(self, items: Sequence[Item], epoch: int) -> None:
+    def _step(self, items: Sequence[Item], epoch: int) -> float:
         # Seeded by the step, so that a checkpoint needs no generator state.
         random = np.random.default_rng([self.settings.seed, 0, self.progress.step])
         torch.manual_seed(int(random.integers(2**62)))
@@ -104,21 +102,29 @@ class Loop:
         if not math.isfinite(loss.item()):
             raise OpinexError(f"Training diverged at step {self.progress.step + 1}. Lower encoder_rate and head_rate.")
         self._optimiser.step(loss, self.progress.step)
-        self.progress.step += 1
-        self.progress.epoch_loss += loss.item()
+        return loss.item()
 
     def _end_epoch(self, epoch: int) -> None:
-        progress = self.progress
-        entry = {"epoch": epoch, "loss": progress.epoch_loss / self._epoch_steps}
-        if epoch >= min(self.settings.score_from_epoch, self.settings.epochs):
-            _, entry["dev_f1"] = threshold_and_f1(self.dev, predict_in_torch(self.network, self.dev), self.settings)
-            if entry["dev_f1"] >= progress.best_f1:
-                progress.best_epoch, progress.best_f1 = epoch, entry["dev_f1"]
-                self.workspace.save(_BEST, self.network.state_dict())
+        progress, settings = self.progress, self.settings
+        entry: dict[str, Any] = {"epoch": epoch, "loss": progress.epoch_loss / self._epoch_steps}
+        if 0 < settings.average_from_epoch <= epoch:
+            self._average.add(epoch - settings.average_from_epoch + 1)
+        if epoch >= min(max(settings.score_from_epoch, settings.average_from_epoch), settings.epochs):
+            with self._average.in_network():
+                entry |= self._score(epoch)
         progress.history.append(entry)
         progress.epoch_loss = 0.0
         dev_f1 = f", dev F1 {entry['dev_f1']:.2f}" if "dev_f1" in entry else ""
         log.info("Epoch %d of %d done: loss %.3f%s.", epoch, self.settings.epochs, entry["loss"], dev_f1)
+
+    def _score(self, epoch: int) -> dict[str, Any]:
+        """Keeps the network's weights if they are the best on dev so far."""
+        predict = partial(predict_in_torch, self.network)
+        _, f1 = threshold_and_f1(self.dev, predict(self.dev), self.settings)
+        if f1 >= self.progress.best_f1:
+            self.progress.best_epoch, self.progress.best_f1 = epoch, f1
+            self.workspace.save(_BEST, self.network.state_dict())
+        return {"dev_f1": f1, **(self._observer(predict) if self._observer else {})}
 
     def _tick(self, epoch: int) -> None:
         now, progress = time.monotonic(), self.progress
@@ -130,5 +136,5 @@ class Loop:
             log.info("Epoch %d, step %d of %d, about %s left.", epoch, progress.step, self._total_steps, left)
         if now - self._saved >= self.settings.checkpoint_seconds:
             state = {"network": self.network.state_dict(), "optimiser": self._optimiser.adam.state_dict()}
-            self.workspace.save(CHECKPOINT, {**state, "progress": asdict(progress)})
+            self.workspace.save(CHECKPOINT, {**state, "average": self._average.means, "progress": asdict(progress)})
             self._saved = time.monotonic()

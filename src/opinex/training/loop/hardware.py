@@ -57,10 +57,18 @@ def _product_seconds(dtype: torch.dtype) -> float:
     return min(timings)
 
 
-def describe(device: torch.device, precision: str) -> str:
+def processor_name(device: torch.device) -> str:
     if device.type == "cuda":
-        return f"{torch.cuda.get_device_name(device)}, {precision}"
+        return torch.cuda.get_device_name(device)
+    if device.type != "cpu":
+        return "Apple GPU (mps)" if device.type == "mps" else f"{device.type} device"
     cpu_info = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.*)", cpu_info.read_text()) if cpu_info.exists() else None
+    return named[1] if named else platform.machine()
+
+
+def describe(device: torch.device, precision: str) -> str:
+    if device.type != "cpu":
+        return f"{processor_name(device)}, {precision}"
     threads = torch.get_num_threads()
-    return f"{named[1] if named else platform.machine()}, {threads} thread{'s' * (threads > 1)}, {precision}"
+    return f"{processor_name(device)}, {threads} thread{'s' * (threads > 1)}, {precision}"

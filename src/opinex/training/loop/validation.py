@@ -34,7 +34,7 @@ def threshold_and_f1(
     dev: Sequence[Example], predictions: Sequence[Sequence[Triplet]], settings: TrainerSettings
 ) -> tuple[float, float]:
     if settings.tune_thresholds:
-        return best_threshold(dev, predictions)
+        return best_threshold(dev, predictions, settings.threshold_smoothing)
     return settings.threshold, f1_at(settings.threshold, dev, predictions)
 
 
