@@ -2,6 +2,7 @@ import json
 import re
 
 import pytest
+from refresh_tables import TABLE
 from scipy.stats import ttest_1samp
 from support import DATA, ROOT, V2_LINES, needs_data, opinex, written
 
@@ -35,7 +36,7 @@ def test_every_experiment_has_valid_settings_and_figures(schedule):
             for decoding in [{}, *run.decodings.values()]:
                 assert Settings.of(run.settings | decoding).trainer.arch == plan.paper.arch
         for row in plan.experiment.rows:
-            assert row.variant in {"", *plan.paper.variants}
+            assert set(row.variant.split("+")) <= {"", *plan.paper.variants}
             assert row.decoding in {"", *plan.paper.decodings}
             assert len(row.published) in (0, len(plan.experiment.datasets))
 
@@ -113,15 +114,18 @@ def test_seeds_give_a_mean_a_spread_and_a_paired_t_test(tmp_path):
     assert series[1] in opinex("reproduce", "--compare", series[0], "other", "--runs", tmp_path).error
 
 
-def test_the_tables_in_the_docs_are_those_of_the_run_records():
+@pytest.mark.parametrize("cases", [False, pytest.param(True, marks=needs_data("aste-v2"))])
+def test_the_tables_in_the_docs_are_those_of_the_run_records(cases):
     tables = [
-        found
+        (command, table)
         for page in (ROOT / "docs").rglob("*.md")
-        for found in re.findall(r"<!-- opinex (reproduce .*?) -->\n((?:\|.*\n)+)", page.read_text(encoding="utf-8"))
+        for command, table in TABLE.findall(page.read_text(encoding="utf-8"))
+        if ("-cases" in command) == cases
     ]
     assert tables
     for command, table in tables:
-        assert table in opinex(*command.split(), "--runs", RUNS).out
+        printed = opinex(*command.split(), "--runs", RUNS, "--data", DATA).out
+        assert f"\n\n{table}\n" in printed, "Run scripts/refresh_tables.py."
 
 
 @needs_data("aste-v2", "aste-d1")

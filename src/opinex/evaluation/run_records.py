@@ -31,6 +31,7 @@ class RunRecord(msgspec.Struct):
     schedule: str
     test_scores: dict[str, Any]
     decodings: dict[str, dict[str, Any]]
+    authors_protocol: dict[str, Any] | None = None
 
     def triplets(self, examples: Sequence[Example]) -> list[list[Triplet]]:
         """The predictions as spans of the test set that they were made on."""

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from opinex.bundle import Bundle, model_folder
 from opinex.errors import OpinexError, requires_extra
 from opinex.experiments import catalogue, tables
+from opinex.experiments.case_study import case_table
 from opinex.files.output import check_output, write_text
 from opinex.templating import environment
 from opinex.text.messages import printable
@@ -70,12 +71,16 @@ def reproduce(
     Returns:
         A table for each experiment, the dataset statistics first.
     """
-    asked, counts = [names] if isinstance(names, str) else names, catalogue.statistics()
+    asked = [names] if isinstance(names, str) else names
+    counts, baselines = catalogue.statistics(), catalogue.baselines()
+    trained = [name for name in asked if name not in counts and name not in baselines]
     only = list(datasets) if datasets else None
-    plans = [catalogue.plan_of(name, schedule).narrowed(encoder, only) for name in asked if name not in counts]
+    plans = [catalogue.plan_of(name, schedule).narrowed(encoder, only) for name in trained]
     picture = Path(plot) if plot else None
     if picture and (len(plans) != 1 or picture.suffix.lower() != ".svg"):
         raise OpinexError("`plot=` draws one experiment that trains models. Name one, and end the file's name in .svg.")
+    if picture and plans[0].experiment.cases:
+        raise OpinexError(f"{plans[0].name} has no scores to draw. Leave out `plot=`.")
     check_output(picture)
     statistics = [counts[name] for name in asked if name in counts]
     results = [ResultTable(each.title, *tables.statistics_table(each, Path(data))) for each in statistics]
@@ -86,10 +91,12 @@ def reproduce(
             runner = Runner(Path(data), Path(runs), Path(models), {"device": device or "cpu", "threads": threads})
             runner.run_plan(plan, list(seeds) if seeds else None)
         records = tables.Records(Path(runs))
-        results.append(ResultTable(plan.title, *tables.result_table(plan, records)))
+        table = case_table(plan, records, Path(data)) if plan.experiment.cases else tables.result_table(plan, records)
+        results.append(ResultTable(plan.title, *table))
         if picture:
             write_text(picture, [tables.result_plot(plan, records)])
-    return results
+    quoted = [baselines[name] for name in asked if name in baselines]
+    return results + [ResultTable(each.title, *tables.baseline_table(each)) for each in quoted]
 
 
 def compare_series(one: str, other: str, *, runs: File = "benchmarks/runs") -> tables.TTest:

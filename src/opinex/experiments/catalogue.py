@@ -18,23 +18,43 @@ _Values = dict[str, Any]
 
 
 class Row(msgspec.Struct, forbid_unknown_fields=True):
-    """One line of a table: which runs, decoded how, scored on which `breakdown/group` of the test set."""
+    """One line of a table: which runs, decoded how, scored on which `breakdown/group` of the test set.
+
+    Variants can be joined with "+". Rows that name a `column` are the cells of a grid, on one data set.
+    """
 
     label: str
+    column: str = ""
     variant: str = ""
     decoding: str = ""
     group: str = ""
+    measure: Literal["f1", "precision", "recall"] = "f1"
+    authors_protocol: bool = False
     published: tuple[float, ...] = ()
     published_mean: float | None = None
 
 
+class Case(msgspec.Struct, forbid_unknown_fields=True):
+    """A sentence of a paper's case study, with each system's (aspect, opinion, sentiment) as the paper prints them."""
+
+    dataset: str
+    sentence: str
+    published: dict[str, list[tuple[str, str, str]]]
+
+
 class Experiment(msgspec.Struct, forbid_unknown_fields=True):
-    """With `small_on`, the short schedule runs it on that one set and with the small encoder."""
+    """With `small_on`, the short schedule runs it on those sets and with the small encoder.
+
+    With `cases`, its table shows the answers to those sentences instead of scores.
+    """
 
     title: str
     rows: list[Row]
     datasets: tuple[str, ...] = V2
-    small_on: str | None = None
+    small_on: tuple[str, ...] = ()
+    encoder: str | None = None
+    split: Literal["test", "dev"] = "test"
+    cases: tuple[Case, ...] = ()
 
 
 class Statistics(msgspec.Struct, forbid_unknown_fields=True):
@@ -45,11 +65,23 @@ class Statistics(msgspec.Struct, forbid_unknown_fields=True):
     published: dict[str, list[int]]
 
 
+class Baselines(msgspec.Struct, forbid_unknown_fields=True):
+    """The systems that a paper compares with. A cell holds the `measures`, F1 last, and nan where there is none."""
+
+    title: str
+    measures: str
+    columns: list[str]
+    published: dict[str, list[list[float]]]
+    with_mean: bool = True
+
+
 class _Schedule(msgspec.Struct, forbid_unknown_fields=True):
+    """Settings hang on the encoder and not on the experiment, so that a run's name decides its recipe."""
+
     seeds: list[int]
     settings: _Values
     by_dataset: dict[str, _Values] = {}
-    small: _Values = {}
+    by_encoder: dict[str, _Values] = {}
 
 
 class Paper(msgspec.Struct, forbid_unknown_fields=True):
@@ -62,6 +94,10 @@ class Paper(msgspec.Struct, forbid_unknown_fields=True):
     variants: dict[str, _Values] = {}
     decodings: dict[str, _Values] = {}
     statistics: dict[str, Statistics] = {}
+    baselines: dict[str, Baselines] = {}
+
+    def settings_of(self, variant: str) -> _Values:
+        return {key: value for part in variant.split("+") if part for key, value in self.variants[part].items()}
 
 
 @dataclass(frozen=True)
@@ -128,8 +164,8 @@ class Plan:
                 {
                     **schedule.settings,
                     **schedule.by_dataset.get(dataset, {}),
-                    **(schedule.small if self.encoder == SMALL_ENCODER else {}),
-                    **self.paper.variants.get(series.variant, {}),
+                    **schedule.by_encoder.get(self.encoder, {}),
+                    **self.paper.settings_of(series.variant),
                     **{"arch": series.arch, "encoder": series.encoder, "seed": seed},
                 },
                 self.paper.decodings,
@@ -153,9 +189,15 @@ def statistics() -> dict[str, Statistics]:
     return {name: table for paper in papers().values() for name, table in paper.statistics.items()}
 
 
+def baselines() -> dict[str, Baselines]:
+    return {name: table for paper in papers().values() for name, table in paper.baselines.items()}
+
+
 def titles() -> dict[str, str]:
     trained = {name: paper.experiments[name].title for name, paper in papers().items()}
-    return dict(sorted((trained | {name: table.title for name, table in statistics().items()}).items()))
+    counted = {name: table.title for name, table in statistics().items()}
+    quoted = {name: table.title for name, table in baselines().items()}
+    return dict(sorted((trained | counted | quoted).items()))
 
 
 def plan_of(name: str, schedule: ScheduleName) -> Plan:
@@ -164,5 +206,5 @@ def plan_of(name: str, schedule: ScheduleName) -> Plan:
     paper = papers()[name]
     experiment = paper.experiments[name]
     if schedule == "short" and experiment.small_on:
-        return Plan(name, paper, schedule, SMALL_ENCODER, (experiment.small_on,))
-    return Plan(name, paper, schedule, paper.encoder, experiment.datasets)
+        return Plan(name, paper, schedule, SMALL_ENCODER, experiment.small_on)
+    return Plan(name, paper, schedule, experiment.encoder or paper.encoder, experiment.datasets)
