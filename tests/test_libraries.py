@@ -3,6 +3,7 @@
 import pickle
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 from xml.etree import ElementTree
 
 import numpy as np
@@ -13,6 +14,8 @@ from spacy.tokens import Doc, DocBin, Span
 
 import opinex
 from opinex.integrations.pandas import extract_frame
+from opinex.integrations.spacy import Component
+from opinex.runtime.sessions import Sessions
 
 MIXED = "Great sound, but the battery dies fast."
 
@@ -82,6 +85,45 @@ def test_a_span_grows_to_whole_tokens_and_keeps_its_exact_offsets(nlp):
     doc = nlp(Doc(nlp.vocab, words=["Great", "sound,weak", "bass"]))
     assert doc._.triplets[0].aspect.text == "sound,weak"
     assert doc._.opinex[0]["aspect"] == {"text": "sound", "start": 6, "end": 11}
+
+
+@pytest.fixture
+def group_sizes(monkeypatch):
+    """How many sentences each run of the encoder reads."""
+
+    def each(sessions, stage, batches):
+        if stage == "spans" and batches:
+            sizes.append(len(batches))
+        return real(sessions, stage, batches)
+
+    sizes, real = [], Sessions.each
+    monkeypatch.setattr(Sessions, "each", each)
+    return sizes
+
+
+def test_one_thread_groups_a_frame_and_a_pipe_as_it_groups_a_file(group_sizes):
+    def groups_of(job):
+        """Each job has sentences of its own, so that none is remembered from another."""
+        group_sizes.clear()
+        list(job([f"Lamp {next(numbers)} is too dim." for _ in range(20)]))
+        return list(group_sizes)
+
+    numbers, alone = count(), opinex.load(threads=1)
+    nlp = spacy.blank("en")
+    nlp.add_pipe("opinex", config={"threads": 1})
+    of_file = groups_of(lambda texts: opinex.extract_records(texts, model=alone))
+    assert max(of_file) > 3
+    assert groups_of(lambda texts: extract_frame(pd.DataFrame({"review": texts}), "review", alone)) == of_file
+    assert groups_of(lambda texts: nlp.pipe(iter(texts))) == of_file
+    assert groups_of(lambda texts: Component(alone).pipe(map(nlp.make_doc, texts))) == of_file
+    assert groups_of(lambda texts: nlp.pipe(iter(texts), batch_size=3)) == [3] * 6 + [2]
+
+
+@pytest.mark.parametrize("batch_size", [1, 3])
+def test_a_pipe_reads_no_further_ahead_than_its_batch(nlp, batch_size):
+    texts = iter([MIXED] * 5)
+    assert described(next(nlp.pipe(texts, batch_size=batch_size))) == described(nlp(MIXED))
+    assert len(list(texts)) == 5 - batch_size
 
 
 def test_a_notebook_shows_spans_and_keeps_text_as_text(extractor):

@@ -1,14 +1,17 @@
 """The public object: texts in, triplets out."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from opinex.bundle import FAST, Bundle, model_folder, names_a_model
 from opinex.errors import OpinexError
 from opinex.result import Result
+from opinex.runtime.at_hand import at_hand
 from opinex.runtime.engine import Engine
 from opinex.runtime.routing import Routing
 from opinex.types import MAX_TEXT_CHARACTERS, Example
+
+FAST_WHEN_LOADED = "A loaded extractor has its own model. Give `fast=True` to `load`."
 
 
 class Extractor:
@@ -75,7 +78,7 @@ class Extractor:
         Returns:
             An iterator with one result per text, in order.
         """
-        return self._engine.results(_examples(texts), source_may_wait=not isinstance(texts, Collection))
+        return self._engine.results(_examples(texts), source_may_wait=True, next_is_at_hand=at_hand(texts))
 
 
 Model = str | Path | Extractor | None
@@ -95,9 +98,9 @@ def engine_of(
     """For the other parts of opinex. With `any_language`, no text is left unread."""
     if not isinstance(model, Extractor):
         routing = Routing(names_a_model(model), language, any_language)
-        return Engine(Bundle.open(chosen_folder(model, fast)), routing, threads, min_confidence, style)
+        return Engine(Bundle.open(_first_folder(model, fast)), routing, threads, min_confidence, style)
     if fast:
-        raise OpinexError("A loaded extractor has its own model. Give `fast=True` to `load`.")
+        raise OpinexError(FAST_WHEN_LOADED)
     if (threads, min_confidence, style, language) != (None, None, None, None):
         raise OpinexError(
             "A loaded extractor has its own threads, minimum confidence, style and language. Give them to `load`."
@@ -105,10 +108,10 @@ def engine_of(
     return model._engine.reading_any_language() if any_language else model._engine
 
 
-def chosen_folder(model: str | Path | None, fast: bool) -> Path:
+def _first_folder(model: str | Path | None, fast: bool) -> Path:
     """The folder of the model that was named, or else of the English model that was chosen."""
     if fast and names_a_model(model):
-        raise OpinexError("`fast=True` chooses a bundled model, and `model=` names another. Give only one of them.")
+        raise OpinexError("`fast=True` and `model=` both choose the model. Give only one of them.")
     return FAST if fast else model_folder(model)
 
 
@@ -138,8 +141,8 @@ def load(
     """Loads a model.
 
     Args:
-        model: A folder that training wrote, or "multilingual". That model then reads every text. With `None` or
-            "default", each text goes to the bundled model for its language.
+        model: A folder that training wrote, "multilingual" or "fast". That model then reads every text. With `None`
+            or "default", each text goes to the bundled model for its language.
         threads: How many cores to use. The default is all of them.
         min_confidence: Triplets below this confidence are left out. The default is the style's own threshold.
         style: The labelling style. The English model has "finding", which is its default, "phrase", "word" and "term".

@@ -17,6 +17,7 @@ _FIGURES = ("precision", "recall", "f1", "correct", "predicted", "gold")
 def evaluate(
     gold: Annotated[Path, Argument(help="A labelled file, in any known format.")],
     model: flags.Model = None,
+    fast: flags.Fast = False,
     predictions: Annotated[
         Path | None,
         Option(help="Score this file instead of a model: labelled, extract's records or a run record."),
@@ -34,6 +35,7 @@ def evaluate(
         evaluation = api.evaluate(
             gold,
             model=model,
+            fast=fast,
             predictions=predictions,
             against=against,
             style=style,

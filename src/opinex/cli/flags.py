@@ -26,7 +26,10 @@ Sheet = Annotated[str | None, Option(help="The sheet of a workbook, by name or n
 Format = Annotated[TextFormat | None, Option("--format", help="How to read a text file whose name does not say.")]
 Model = Annotated[
     str | None,
-    Option(metavar="DIR", help="A model folder, or multilingual, to read every text.  [default: by its language]"),
+    Option(metavar="DIR", help="A model folder, multilingual or fast, to read every text.  [default: by its language]"),
+]
+Fast = Annotated[
+    bool, Option("--fast", help="Read English with the fast, less accurate model, and other languages as usual.")
 ]
 Language = Annotated[
     str | None, Option(metavar="CODE", help="The language of every text, such as de.  [default: identified for each]")
@@ -37,6 +40,7 @@ MinConfidence = Annotated[
     Option(min=0, max=1, help="Keep triplets from this confidence up.  [default: the model's own]"),
 ]
 Style = Annotated[str | None, Option(help="The labelling style: finding, phrase, word or term for the English model.")]
+Topics = Annotated[Path | None, Option(help="A topic file, as for report. Each triplet gets its topic.")]
 Device = Annotated[str | None, Option(help="The torch device, such as cuda.  [default: cpu]")]
 
 

@@ -79,6 +79,7 @@ def evaluate(
     gold: File,
     *,
     model: Model = None,
+    fast: bool = False,
     predictions: File | None = None,
     against: File | None = None,
     style: str | None = None,
@@ -94,6 +95,7 @@ def evaluate(
         gold: Labels of any known format.
         model: A model folder or a loaded `Extractor`. By default each text goes to the bundled model for its
             language.
+        fast: Whether to read English with the fast model, as for `load`.
         predictions: A file to score instead of a model: labels, results or a run record.
         against: Other predictions, which are compared with these by a paired bootstrap.
         style: The style to answer in. By default it is that of the labels, or the model's own if they name none.
@@ -112,9 +114,10 @@ def evaluate(
         >>> opinex.evaluate("gold.txt").triplet.f1
         100.0
     """
-    if predictions and (model or style or language or min_confidence is not None):
+    if predictions and (model or fast or style or language or min_confidence is not None):
         raise OpinexError(
-            "`predictions=` are scored as they stand. Leave out `model=`, `style=`, `language=` and `min_confidence=`."
+            "`predictions=` are scored as they stand. "
+            "Leave out `model=`, `fast=True`, `style=`, `language=` and `min_confidence=`."
         )
     page = Path(errors) if errors else None
     if page == STDOUT:
@@ -126,7 +129,7 @@ def evaluate(
     if predictions:
         predicted, source = read_predictions(Path(predictions), examples), f"predictions:{Path(predictions).name}"
     else:
-        engine = engine_of(model, threads, min_confidence, style, language=language)
+        engine = engine_of(model, threads, min_confidence, style, language=language, fast=fast)
         results = list(reporting(engine.results(examples), progress))
         _warn_of_other_languages(results, engine)
         predicted, source = results, _signature(engine, examples[0], results)

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from warnings import warn
 
 from opinex.errors import OpinexError, requires_extra
-from opinex.extractor import Extractor
+from opinex.extractor import FAST_WHEN_LOADED, Extractor
 from opinex.files.tables.names import column_named
 from opinex.results import later_columns
 from opinex.results.tables import TRIPLET_TYPES, triplet_cells
@@ -20,17 +20,22 @@ __all__ = ["extract_frame"]
 _DTYPES = {str: "string", int: "Int64", float: "float64", bool: "boolean"}
 
 
-def extract_frame(frame: pandas.DataFrame, column: Hashable, extractor: Extractor | None = None) -> pandas.DataFrame:
+def extract_frame(
+    frame: pandas.DataFrame, column: Hashable, extractor: Extractor | None = None, *, fast: bool = False
+) -> pandas.DataFrame:
     """Finds the triplets in a column of a DataFrame.
 
     Args:
         frame: The reviews.
         column: The column that holds their texts.
         extractor: A loaded model. By default each text goes to the bundled model for its language.
+        fast: Whether to read English with the fast model, as for `load`.
 
     Returns:
         One row per triplet, under its review's index label. A review without triplets keeps one empty row.
     """
+    if extractor and fast:
+        raise OpinexError(FAST_WHEN_LOADED)
     cells = cell_texts(_column(frame, column))
     for label, (_, problem) in zip(frame.index, cells, strict=True):
         if problem:
@@ -38,7 +43,7 @@ def extract_frame(frame: pandas.DataFrame, column: Hashable, extractor: Extracto
     if not frame.index.is_unique:
         warn("The index has repeated labels, so a join on it would mix reviews up. Use reset_index().", stacklevel=2)
     places, rows, unread = [], [], []
-    for place, result in enumerate((extractor or Extractor()).stream([text for text, _ in cells])):
+    for place, result in enumerate((extractor or Extractor(fast=fast)).stream([text for text, _ in cells])):
         unread += [result.language] * result.unread
         for triplet in result or [None]:
             places.append(place)

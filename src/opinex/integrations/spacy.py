@@ -1,7 +1,6 @@
 """The spaCy component `opinex`, which sets `doc._.triplets`."""
 
 from collections.abc import Iterable, Iterator
-from itertools import tee
 from typing import Any, NamedTuple, cast
 
 from opinex.errors import requires_extra
@@ -11,6 +10,10 @@ from opinex.types import Sentiment
 with requires_extra("spacy", "opinex.integrations.spacy"):
     from spacy.language import Language
     from spacy.tokens import Doc, Span
+    from spacy.util import minibatch
+
+# That of spaCy's own components. `nlp.pipe` gives its own.
+_BATCH_SIZE = 128
 
 
 class _FourValues(NamedTuple):
@@ -58,17 +61,24 @@ class Component:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int | None = None) -> Iterator[Doc]:
-        """The extractor keeps enough documents in hand to fill its threads, whatever `batch_size` is."""
-        ahead, waiting = tee(docs)
-        for result, doc in zip(self._extractor.stream(doc.text for doc in ahead), waiting, strict=True):
-            doc._.opinex = [triplet.to_dict() for triplet in result]
-            doc._.opinex_language, doc._.opinex_unread = result.language, result.unread
-            yield doc
+        """A batch goes to the extractor as a list, so that its sentences are read in groups, as a file's are."""
+        for batch in minibatch(docs, batch_size or _BATCH_SIZE):
+            for result, doc in zip(self._extractor.stream([doc.text for doc in batch]), batch, strict=True):
+                doc._.opinex = [triplet.to_dict() for triplet in result]
+                doc._.opinex_language, doc._.opinex_unread = result.language, result.unread
+                yield doc
 
 
 @Language.factory(
     "opinex",
-    default_config={"model": None, "threads": None, "min_confidence": None, "style": None, "language": None},
+    default_config={
+        "model": None,
+        "threads": None,
+        "min_confidence": None,
+        "style": None,
+        "language": None,
+        "fast": False,
+    },
     assigns=["doc._.triplets", "doc._.opinex", "doc._.opinex_language", "doc._.opinex_unread"],
 )
 def make_component(
@@ -79,5 +89,8 @@ def make_component(
     min_confidence: float | None,
     style: str | None,
     language: str | None = None,
+    fast: bool = False,
 ) -> Component:
-    return Component(Extractor(model, threads=threads, min_confidence=min_confidence, style=style, language=language))
+    return Component(
+        Extractor(model, threads=threads, min_confidence=min_confidence, style=style, language=language, fast=fast)
+    )

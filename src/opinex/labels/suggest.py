@@ -34,6 +34,7 @@ def suggest_labels(
     sheet: str | int | None = None,
     format: TextFormat | None = None,
     model: Model = None,
+    fast: bool = False,
     style: str | None = None,
     language: str | None = None,
     threads: int | None = None,
@@ -51,6 +52,7 @@ def suggest_labels(
         sheet: The sheet of a workbook.
         format: How to read a text file whose name does not say.
         model: A model folder or a loaded `Extractor`.
+        fast: Whether to read English with the fast model, as for `load`.
         style: The labelling style of the guesses.
         language: The language of every text. By default each sentence goes to the model for its own.
         threads: How many cores to use.
@@ -71,7 +73,7 @@ def suggest_labels(
     if target.exists() and not is_stream(target):
         raise OpinexError(f"{target} exists, and may hold your labels. Give `output=` a new name.")
     labelled = _sentences_in(paths_of(skip))
-    engine = engine_of(model, threads, style=style, language=language)
+    engine = engine_of(model, threads, style=style, language=language, fast=fast)
     reading, tally = Reading.of(column, encoding, sheet, format), Tally()
 
     def identified(review: Review) -> Record:

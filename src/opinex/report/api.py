@@ -137,6 +137,7 @@ def make_report(
     sheet: str | int | None = None,
     format: TextFormat | None = None,
     model: Model = None,
+    fast: bool = False,
     style: str | None = None,
     min_confidence: float | None = None,
     threads: int | None = None,
@@ -171,6 +172,7 @@ def make_report(
         sheet: The sheet of a workbook.
         format: How to read a text file whose name does not say.
         model: A model folder or a loaded `Extractor`.
+        fast: Whether to read English with the fast model, as for `load`.
         style: The labelling style.
         min_confidence: The lowest confidence that is kept.
         threads: How many cores to use.
@@ -204,12 +206,15 @@ def make_report(
     ):
         engine = None
         if not all(part.saved for part in inputs.parts):
-            engine = engine_of(model, threads, min_confidence, style, language=language, any_language=any_language)
+            engine = engine_of(
+                model, threads, min_confidence, style, language=language, any_language=any_language, fast=fast
+            )
             if sides and not column:
                 log.info("Reading only %s; `column=` adds another column.", listed(list(sides)))
-        elif model or style or language:
+        elif model or fast or style or language:
             raise OpinexError(
-                f"{inputs.name} already holds a model's results. Leave out `model=`, `style=` and `language=`."
+                f"{inputs.name} already holds a model's results. "
+                "Leave out `model=`, `fast=True`, `style=` and `language=`."
             )
         first_fields = [fields for own in inputs.first_fields() for fields in own]
         facets = Facets(Choices(by, date, rating, date_order), first_fields, inputs.name, inputs.questions)

@@ -30,6 +30,7 @@ def extract_file(
     sheet: str | int | None = None,
     format: TextFormat | None = None,
     model: Model = None,
+    fast: bool = False,
     style: str | None = None,
     language: str | None = None,
     topics: File | None = None,
@@ -55,6 +56,7 @@ def extract_file(
         format: "csv", "json" or "text", for a text file whose name does not say.
         model: A model folder, or an `Extractor` that is already loaded. By default each text goes to the bundled
             model for its language.
+        fast: Whether to read English with the fast model, as for `load`.
         style: The labelling style, as for `load`.
         language: The language of every text, as for `load`.
         topics: A topic file, as for `make_report`. Each triplet then gets its `topic`.
@@ -74,7 +76,7 @@ def extract_file(
     from opinex.results.spool import open_spool
 
     target, tally = Path(output), Tally()
-    engine = engine_of(model, threads, min_confidence, style, language=language)
+    engine = engine_of(model, threads, min_confidence, style, language=language, fast=fast)
     topic_file = Path(topics) if topics else None
     check_output(target, file_of(source), engine.bundle.folder / MANIFEST, topic_file)
     reading, placer = Reading.of(column, encoding, sheet, format), TopicPlacer(topic_file, engine.threads)
@@ -99,6 +101,7 @@ def extract_records(
     sheet: str | int | None = None,
     format: TextFormat | None = None,
     model: Model = None,
+    fast: bool = False,
     style: str | None = None,
     language: str | None = None,
     topics: File | None = None,
@@ -115,6 +118,7 @@ def extract_records(
         sheet: The sheet of a workbook.
         format: How to read a text file whose name does not say.
         model: A model folder or a loaded `Extractor`.
+        fast: Whether to read English with the fast model, as for `load`.
         style: The labelling style.
         language: The language of every text.
         topics: A topic file, by which each triplet gets its `topic`.
@@ -129,7 +133,7 @@ def extract_records(
         >>> [record.fields for record in opinex.extract_records([{"review": "Lovely view.", "stars": 5}])]
         [{'stars': 5}]
     """
-    engine = engine_of(model, threads, min_confidence, style, language=language)
+    engine = engine_of(model, threads, min_confidence, style, language=language, fast=fast)
     placer = TopicPlacer(Path(topics) if topics else None, engine.threads)
     return _records(source, Reading.of(column, encoding, sheet, format), engine, placer, progress)
 
