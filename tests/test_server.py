@@ -29,7 +29,7 @@ def test_clients_at_once_each_get_their_own_answer(server, extractor):
     with ThreadPoolExecutor(16) as pool:
         answers = [response.json()["results"] for response in pool.map(server.extract, texts)]
     assert answers == [
-        [{"text": each.text, "triplets": [t.to_dict() for t in each], "language": each.language}]
+        [{"text": each.text, "model": each.model, "triplets": [t.to_dict() for t in each], "language": each.language}]
         for each in extractor.stream(texts)
     ]
     assert server.extract().json()["results"] == []

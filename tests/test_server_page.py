@@ -158,6 +158,24 @@ def test_a_language_that_is_not_covered_is_not_taken_for_no_opinion(page):
     expect(page.get_by_role("status")).to_have_text("This text was not read, because Georgian is not covered.")
 
 
+def test_a_model_that_is_not_made_for_the_language_is_named_as_such(page):
+    show(page, "Kalte Suppe.", language="de", unsuited=True)
+    expect(page.get_by_role("status")).to_have_text("No opinion found. This server's model is not made for German.")
+
+
+def test_topics_get_a_column_only_where_there_are_any_and_stay_text(page):
+    text, praise, hostile = "Great soup.", ("soup", "Great", "positive"), "<img src=x onerror=alert(1)>"
+    (triplet,) = result_record(text, praise)["triplets"]
+    page.set_viewport_size({"width": 1280, "height": 740})
+    show(page, text, triplets=[triplet | {"topic": "Food", "subtopic": hostile}, triplet | {"topic": "Other"}])
+    expect(page.get_by_role("columnheader", name="Topic")).to_be_visible()
+    expect(page.locator("td[data-heading=Topic]")).to_have_text([f"Food / {hostile}", "Other"])
+    assert page.locator("img").count() == 0
+    show(page, text, praise)
+    expect(page.get_by_role("columnheader")).to_have_text(["Aspect", "Opinion", "Sentiment", "Confidence"])
+    expect(page.get_by_role("cell")).to_have_count(4)
+
+
 def test_the_api_docs_work_offline_with_a_key(page):
     page.get_by_role("link", name="The API").click()
     page.get_by_role("button", name="Authorize", exact=True).click()

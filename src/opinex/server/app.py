@@ -19,6 +19,7 @@ from opinex.runtime.engine import Engine
 from opinex.server import messages
 from opinex.server.metrics import Metrics
 from opinex.server.request_pool import Abandoned, RequestPool
+from opinex.server.topic_pool import TopicPool
 from opinex.templating import environment
 from opinex.version import __version__
 
@@ -38,15 +39,18 @@ _REFUSALS = {
 class Extraction:
     """Admits, answers and counts the requests to /v1/extract."""
 
-    def __init__(self, engine: Engine, max_requests: int, api_key: str | None) -> None:
+    def __init__(self, engine: Engine, max_requests: int, api_key: str | None, topics: TopicPool | None) -> None:
         self.metrics = Metrics()
-        self._model, self._max_requests, self._api_key = engine.name, max_requests, api_key
-        self._pool = RequestPool(engine, max_requests)
+        self._engine, self._max_requests, self._api_key = engine, max_requests, api_key
+        self._pool = RequestPool(engine, max_requests, topics)
         self._in_progress = 0
         self.metrics.in_progress.set_function(lambda: self._in_progress)
 
     async def extract(self, request: Request) -> Response:
-        """One result per text, in order. Offsets count the text's code points."""
+        """One result per text, in order. Offsets count the text's code points.
+
+        If the server was started with a topic file, each triplet has a `topic`, and a `subtopic` where it names one.
+        """
         status, start = 500, time.perf_counter()
         try:
             response = Response(await self._admitted(request), media_type="application/json")
@@ -84,7 +88,7 @@ class Extraction:
         results = extract(messages.texts_of(body))
         self.metrics.texts.inc(len(results))
         self.metrics.triplets.inc(sum(map(len, results)))
-        return messages.answer_of(self._model, results)
+        return messages.answer_of(self._engine.name, results, self._engine.languages)
 
 
 def _has_key(request: Request, key: str) -> bool:
@@ -92,9 +96,9 @@ def _has_key(request: Request, key: str) -> bool:
     return scheme.lower() == "bearer" and hmac.compare_digest(given.strip().encode(), key.encode())
 
 
-def create_app(engine: Engine, max_requests: int, api_key: str | None) -> FastAPI:
+def create_app(engine: Engine, max_requests: int, api_key: str | None, topics: TopicPool | None) -> FastAPI:
     app = FastAPIOffline(title="opinex", version=__version__, redoc_url=None)
-    extraction = Extraction(engine, max_requests, api_key)
+    extraction = Extraction(engine, max_requests, api_key, topics)
     page = environment("opinex.server").get_template("page.html").render(model=engine.name, needs_key=bool(api_key))
 
     # The route reads its body itself, to stop at the limit, so FastAPI has to be told its shape.

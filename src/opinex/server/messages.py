@@ -3,13 +3,15 @@
 import asyncio
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from typing import Any
 
 import msgspec
 from fastapi import HTTPException, Request
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from opinex.result import Result
+from opinex.results.records import Record, marked_if_unsuited
 from opinex.types import MAX_TEXT_CHARACTERS, Triplet
 
 MAX_BODY_BYTES = 16_000_000
@@ -36,9 +38,11 @@ class _Request(msgspec.Struct, forbid_unknown_fields=True):
 
 class TextResult(BaseModel):
     text: str
+    model: str = Field(description='The model that read the text, or "none".')
     triplets: list[Triplet]
-    language: str | None
-    unread: bool = False
+    language: str | None = Field(description="An ISO 639 code, or null where the text is too short to tell.")
+    unread: bool = Field(False, description="No model is made for the language, so the text was not read.")
+    unsuited: bool = Field(False, description="The server's model read the text, but is not made for its language.")
 
 
 class ExtractAnswer(BaseModel):
@@ -95,15 +99,14 @@ def _lone_surrogate(content: str) -> HTTPException | None:
     return HTTPException(422, f"`$.texts[{index}]` holds a lone surrogate. A cut may have split an emoji: mend that.")
 
 
-def answer_of(model: str, results: Sequence[Result]) -> bytes:
-    """An `ExtractAnswer`, with its triplets as they stand in a result record."""
-    listed = [
-        {
-            "text": result.text,
-            "triplets": [triplet.to_dict() for triplet in result],
-            "language": result.language,
-            **({"unread": True} if result.unread else {}),
-        }
-        for result in results
-    ]
-    return msgspec.json.encode({"model": model, "results": listed})
+def answer_of(model: str, results: Sequence[Result], languages: Container[str]) -> bytes:
+    """An `ExtractAnswer`. `languages` are those that the loaded models are made for."""
+    return msgspec.json.encode({"model": model, "results": [_text_result(each, languages) for each in results]})
+
+
+def _text_result(result: Result, languages: Container[str]) -> dict[str, Any]:
+    """The text's record, less what only a row of a file has."""
+    record = Record(0, result.text, {}, result.model, tuple(result), language=result.language, unread=result.unread)
+    values = marked_if_unsuited(record, languages).to_dict()
+    del values["row"], values["fields"]
+    return values

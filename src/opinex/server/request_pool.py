@@ -9,6 +9,7 @@ from itertools import takewhile
 from opinex.result import Result
 from opinex.runtime.engine import Engine
 from opinex.runtime.predictor import FinishedTask, Task
+from opinex.server.topic_pool import TopicPool
 from opinex.types import Example
 
 _LOOK_FOR_CLIENT_SECONDS = 0.25
@@ -25,8 +26,8 @@ class RequestPool:
     The workers take tasks in order of arrival, so a short request waits for those few, not for a whole long one.
     """
 
-    def __init__(self, engine: Engine, max_requests: int) -> None:
-        self._engine, self._workers = engine, engine.shared_workers()
+    def __init__(self, engine: Engine, max_requests: int, topics: TopicPool | None) -> None:
+        self._engine, self._workers, self._topics = engine, engine.shared_workers(), topics
         self._requests = ThreadPoolExecutor(max_requests, thread_name_prefix="opinex-request")
 
     async def run(
@@ -43,6 +44,8 @@ class RequestPool:
 
         def extract(texts: list[str]) -> list[Result]:
             results = list(self._engine.results(map(Example, texts), runner=while_wanted))
+            if self._topics:
+                self._topics.add_topics(results, lambda: not left.is_set())
             if left.is_set():
                 raise Abandoned
             return results

@@ -35,7 +35,7 @@ function describeShown() {
   const isOutdated = shown.text !== find("#review").value;
   find("#result").classList.toggle("outdated", isOutdated);
   if (isOutdated) say("The result below is for the earlier text. Press Extract to read the new one.", true);
-  else say(summaryOf(shown), shown.unread);
+  else say(summaryOf(shown), shown.unread || shown.unsuited);
 }
 
 function show(result) {

@@ -35,6 +35,7 @@ function tableRows(triplets, lang) {
   for (const triplet of triplets) {
     const row = rows.appendChild(element("tr", ""));
     const contents = [quoted(triplet.aspect), quoted(triplet.opinion), kindOf(triplet), triplet.confidence.toFixed(2)];
+    if (triplet.topic) contents.push(element("bdi", [triplet.topic, triplet.subtopic].filter(Boolean).join(" / ")));
     contents.forEach((content, column) => {
       const cell = row.insertCell();
       cell.dataset.heading = headings[column];
@@ -49,10 +50,12 @@ function drawResult({ text, triplets, language }) {
   find("#language").textContent = `Language: ${language ? languageName(language) : "too little text to tell"}`;
   Object.assign(find("#marked"), writing).replaceChildren(markedText(text, triplets));
   find("tbody").replaceChildren(tableRows(triplets, writing.lang));
+  find("#topic").hidden = !triplets.some(triplet => triplet.topic);
   find("table").hidden = !triplets.length;
 }
 
-function summaryOf({ triplets: { length }, language, unread }) {
+function summaryOf({ triplets: { length }, language, unread, unsuited }) {
   if (unread) return `This text was not read, because ${language ? languageName(language) : "its language"} is not covered.`;
-  return length ? `Found ${length} triplet${length === 1 ? "" : "s"}.` : "No opinion found.";
+  const found = length ? `Found ${length} triplet${length === 1 ? "" : "s"}.` : "No opinion found.";
+  return unsuited ? `${found} This server's model is not made for ${languageName(language)}.` : found;
 }
