@@ -62,7 +62,7 @@ class Component:
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int | None = None) -> Iterator[Doc]:
         """A batch goes to the extractor as a list, so that its sentences are read in groups, as a file's are."""
-        for batch in minibatch(docs, batch_size or _BATCH_SIZE):
+        for batch in minibatch(docs, batch_size or _BATCH_SIZE):  # type: ignore[no-untyped-call]
             for result, doc in zip(self._extractor.stream([doc.text for doc in batch]), batch, strict=True):
                 doc._.opinex = [triplet.to_dict() for triplet in result]
                 doc._.opinex_language, doc._.opinex_unread = result.language, result.unread
