@@ -43,3 +43,14 @@ def test_tasks_that_wait_are_taken_together():
 def test_a_failure_of_the_work_reaches_the_caller(threads):
     with pytest.raises(ZeroDivisionError):
         list(ordered_map(doubling([], before=lambda: 1 / 0), [1, 1, 1], threads))
+
+
+def test_a_lone_thread_closes_its_group_when_the_next_task_may_keep_it_waiting():
+    groups, at_hand = [], iter([True, False, False, True, True])
+    list(ordered_map(doubling(groups), [1] * 5, 1, next_is_at_hand=at_hand.__next__))
+    assert list(map(len, groups)) == [2, 1, 2]
+
+
+def test_workers_that_ran_out_of_tasks_take_later_ones():
+    workers = Workers(doubling([]), threads=2)
+    assert [next(workers.map([number], size_ahead=0)) for number in range(200)] == [*range(0, 400, 2)]

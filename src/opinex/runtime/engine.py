@@ -2,7 +2,7 @@
 
 import zlib
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any, Self
@@ -18,6 +18,9 @@ from opinex.runtime.routing import Route, Routing, multilingual
 from opinex.runtime.workers import MAX_THREADS, GroupWork, Workers, ordered_map
 from opinex.scoring.threshold import confident
 from opinex.types import NO_MODEL, Example
+
+# The thread that reads the texts also loads the multilingual model. This many keep the others busy meanwhile.
+_WINDOWS_IN_RESERVE = 256
 
 
 class Engine:
@@ -92,12 +95,23 @@ class Engine:
         examples: Iterable[Example],
         *,
         source_may_wait: bool = False,
+        next_is_at_hand: Callable[[], bool] = lambda: False,
         runner: TaskRunner | None = None,
         threshold: float | None = None,
     ) -> Iterator[Result]:
-        """One result per example, in order. A `runner` does the work in place of this engine's own threads."""
-        # Groups are faster, but a lone thread that waits for the next text would hold back the answer to the last.
-        work = replace(self._work(), full=1) if source_may_wait and self.threads == 1 else self._work()
+        """One result per example, in order. A `runner` does the work in place of this engine's own threads.
+
+        Groups are faster, but a lone thread that waits for the next text would hold back the answer to the last.
+        So it reads ahead in a source that may wait only while `next_is_at_hand` says that it will not.
+        """
+        if runner is None:
+            runner = partial(
+                ordered_map,
+                self._work(),
+                threads=self.threads,
+                next_is_at_hand=next_is_at_hand if source_may_wait else lambda: True,
+                reserve=_WINDOWS_IN_RESERVE if self._second_model and not source_may_wait else 0,
+            )
         waiting: deque[tuple[Example, Route]] = deque()
 
         def tasks() -> Iterator[Task]:
@@ -105,14 +119,13 @@ class Engine:
                 route = self.routing.route(example.text, self._predictor)
                 waiting.append((example, route))
                 if route.reader:
-                    yield from route.reader.tasks(
-                        replace(example, style=self._asked_style(route.reader, example.style))
-                    )
+                    style = self._asked_style(route.reader, example.style)
+                    yield from route.reader.tasks(example if style == example.style else replace(example, style=style))
                 else:
                     # An empty task keeps the text's place in the order.
                     yield Task(example.text, [], ends_text=True, reader=self._predictor)
 
-        finished = (runner or partial(ordered_map, work, threads=self.threads))(tasks())
+        finished = runner(tasks())
         for first in finished:
             example, (language, reader) = waiting.popleft()
             if reader is None:

@@ -5,15 +5,17 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from opinex.bundle import Bundle, Cutoff
+from opinex.bundle import MODELS, Bundle, Cutoff
+from opinex.runtime.background import in_background
+from opinex.runtime.recent_answers import Answer, RecentAnswers
 from opinex.runtime.sessions import Sessions
 from opinex.runtime.workers import GroupWork, ordered_map, usable_cores
 from opinex.schemes import scheme_of
-from opinex.schemes.base import Array, Arrays, RunEach
-from opinex.scoring.calibration import calibrated
+from opinex.schemes.base import Array, Arrays, RunEach, Scheme
+from opinex.scoring.calibration import reported
 from opinex.scoring.threshold import confident
 from opinex.text.windows import Window, place_in_text, windows_of
-from opinex.types import Example, Triplet, WordTriplet
+from opinex.types import Example, Triplet
 
 _WINDOWS_PER_TASK = 8
 WINDOWS_PER_GROUP = 16
@@ -28,7 +30,7 @@ class Task(NamedTuple):
     reader: "Predictor"
 
 
-FinishedTask = tuple[Task, list[list[list[WordTriplet]]]]
+FinishedTask = tuple[Task, list[list[Answer]]]
 """A task, and under each variant the triplets of each of its windows."""
 TaskRunner = Callable[[Iterable[Task]], Iterator[FinishedTask]]
 """Has `Predictor.work` done somewhere, in order."""
@@ -42,7 +44,14 @@ class Predictor:
         self.manifest = bundle.manifest
         self.scheme = scheme_of(bundle)
         self.threads = threads or usable_cores()
-        self._sessions = Sessions(bundle, self.scheme.stages)
+        self._recent = RecentAnswers()
+        load = partial(Sessions, bundle, self.scheme.stages)
+        # A bundled model's graphs are known to load and to take lists, so the first texts can be read meanwhile.
+        if self.threads > 1 and bundle.folder.parent == MODELS:
+            self._sessions, self._takes_lists = in_background(load), True
+        else:
+            sessions = load()
+            self._sessions, self._takes_lists = lambda: sessions, sessions.take_lists
 
     def cutoff(self, style: str | None) -> Cutoff:
         """The cutoff of the style that answers when `style` is asked for."""
@@ -67,26 +76,25 @@ class Predictor:
     def triplets_of_text(self, first: FinishedTask, following: Iterator[FinishedTask]) -> list[list[Triplet]]:
         """Under each variant. It takes from `following` the other tasks of the text that `first` begins."""
         windows: list[Window] = []
-        answers: list[list[list[WordTriplet]]] = [[] for _ in first[1]]
+        answers: list[list[Answer]] = [[] for _ in first[1]]
         for task, new_answers in chain([first], following):
             windows += task.windows
             for answer, new in zip(answers, new_answers, strict=True):
                 answer += new
             if task.ends_text:
                 break
-        calibration = self.cutoff(windows[0].style).calibration if windows else None
-        return [calibrated(place_in_text(task.text, windows, answer), calibration) for answer in answers]
+        rescale = partial(reported, self.cutoff(windows[0].style).calibration if windows else None)
+        return [place_in_text(task.text, windows, answer, rescale) for answer in answers]
 
     def work(self, variants: Sequence[Mapping[str, Any]] = ({},)) -> GroupWork[Task, FinishedTask]:
         schemes = [self.scheme.varied(**changes) for changes in variants]
 
         def do(tasks: list[Task]) -> list[FinishedTask]:
-            run = _remembering(self._sessions.each) if len(schemes) > 1 else self._sessions.each
-            batches = [batch for task in tasks for batch in self._batches(task.windows)]
-            answers = [chain.from_iterable(scheme.predict_batches(batches, run)) for scheme in schemes]
+            run = _remembering(self._sessions().each) if len(schemes) > 1 else self._sessions().each
+            answers = [iter(self._answers(tasks, scheme, run)) for scheme in schemes]
             return [(task, [list(islice(answer, len(task.windows))) for answer in answers]) for task in tasks]
 
-        full = WINDOWS_PER_GROUP if self._sessions.take_lists else 1
+        full = WINDOWS_PER_GROUP if self._takes_lists else 1
         return GroupWork(do, lambda task: len(task.windows) or 1, full)
 
     def tasks(self, example: Example) -> Iterator[Task]:
@@ -98,11 +106,16 @@ class Predictor:
             windows.append(window)
         yield Task(example.text, windows, ends_text=True, reader=self)
 
-    def _batches(self, windows: list[Window]) -> list[list[Window]]:
-        # int8 takes its scale from the whole batch, so there each sentence is a batch.
-        if self.manifest.quantised:
-            return [[window] for window in windows]
-        return [windows] if windows else []
+    def _answers(self, tasks: list[Task], scheme: Scheme[Any], run: RunEach) -> Iterable[Answer]:
+        if not self.manifest.quantised:
+            return chain.from_iterable(scheme.predict_batches([task.windows for task in tasks if task.windows], run))
+
+        def predict(windows: list[Window]) -> Iterable[Answer]:
+            # int8 takes its scale from the whole batch, so there each sentence is a batch.
+            return chain.from_iterable(scheme.predict_batches([[window] for window in windows], run))
+
+        windows = [window for task in tasks for window in task.windows]
+        return self._recent.answers(windows, predict) if scheme.options == self.scheme.options else predict(windows)
 
 
 def _remembering(run: RunEach) -> RunEach:

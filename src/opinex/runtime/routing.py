@@ -80,4 +80,5 @@ def multilingual() -> Predictor:
 
 @cache
 def _multilingual() -> Predictor:
-    return Predictor(Bundle.open(MULTILINGUAL))
+    # It runs on the threads of whichever engine asks for it.
+    return Predictor(Bundle.open(MULTILINGUAL), threads=1)

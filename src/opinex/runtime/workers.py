@@ -32,7 +32,8 @@ class Workers(Generic[Task, Result]):
         self._work = work
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix="opinex")
         self._waiting: deque[tuple[Task, Future[Result]]] = deque()
-        self._taking = threading.Lock()
+        self._idle_threads = threads
+        self._lock = threading.Lock()
 
     def map(self, tasks: Iterable[Task], size_ahead: int) -> Iterator[Result]:
         """Like `map`: if `tasks` fails, the results before the failure still come first."""
@@ -49,22 +50,37 @@ class Workers(Generic[Task, Result]):
         source.raise_failure()
 
     def close(self) -> None:
+        with self._lock:
+            self._waiting.clear()
         self._pool.shutdown(wait=False, cancel_futures=True)
 
     def _submit(self, task: Task) -> Future[Result]:
         future: Future[Result] = Future()
-        self._waiting.append((task, future))
-        self._pool.submit(self._run_group)
+        with self._lock:
+            self._waiting.append((task, future))
+            if self._idle_threads:
+                self._pool.submit(self._run_waiting)
+                self._idle_threads -= 1
         return future
 
-    def _run_group(self) -> None:
+    def _run_waiting(self) -> None:
+        while group := self._next_group():
+            self._run(group)
+
+    def _next_group(self) -> list[tuple[Task, Future[Result]]]:
+        """A thread that gets an empty one counts as idle from then on."""
         group, size = [], 0
-        with self._taking:
+        with self._lock:
             while self._waiting and size < self._work.full:
                 group.append(self._waiting.popleft())
                 size += self._work.size(group[-1][0])
+            if not group:
+                self._idle_threads += 1
+        return group
+
+    def _run(self, group: list[tuple[Task, Future[Result]]]) -> None:
         try:
-            results = self._work.run([task for task, _ in group]) if group else []
+            results = self._work.run([task for task, _ in group])
         except BaseException as error:
             for _, future in group:
                 future.set_exception(error)
@@ -95,21 +111,33 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def ordered_map(work: GroupWork[Task, Result], tasks: Iterable[Task], threads: int) -> Iterator[Result]:
-    """`Workers.map` on threads of its own. One thread is the caller's, and reads until its group is full."""
+def ordered_map(
+    work: GroupWork[Task, Result],
+    tasks: Iterable[Task],
+    threads: int,
+    *,
+    next_is_at_hand: Callable[[], bool] = lambda: True,
+    reserve: int = 0,
+) -> Iterator[Result]:
+    """`Workers.map` on threads of its own, which queue tasks of the size `reserve` beyond what they need.
+
+    One thread is the caller's. It reads until its group is full, or until the next task might keep it waiting.
+    """
     if threads == 1:
-        yield from _map_here(work, tasks)
+        yield from _map_here(work, tasks, next_is_at_hand)
     else:
         with closing(Workers(work, threads)) as workers:
-            yield from workers.map(tasks, threads * _SIZE_AHEAD_PER_THREAD)
+            yield from workers.map(tasks, threads * _SIZE_AHEAD_PER_THREAD + reserve)
 
 
-def _map_here(work: GroupWork[Task, Result], tasks: Iterable[Task]) -> Iterator[Result]:
+def _map_here(
+    work: GroupWork[Task, Result], tasks: Iterable[Task], next_is_at_hand: Callable[[], bool]
+) -> Iterator[Result]:
     group, size = [], 0
     for task in (source := _UntilFailure(tasks)):
         group.append(task)
         size += work.size(task)
-        if size >= work.full:
+        if size >= work.full or not next_is_at_hand():
             yield from work.run(group)
             group, size = [], 0
     yield from work.run(group)

@@ -23,7 +23,12 @@ _LEAST_SLOPE = 0.1
 def calibrated(triplets: list[Triplet], calibration: Calibration | None) -> list[Triplet]:
     if not calibration:
         return triplets
-    return [replace(triplet, confidence=round(on_scale(triplet.confidence, calibration), 4)) for triplet in triplets]
+    return [replace(triplet, confidence=reported(calibration, triplet.confidence)) for triplet in triplets]
+
+
+def reported(calibration: Calibration | None, confidence: float) -> float:
+    """A network's confidence as a result gives it."""
+    return round(on_scale(confidence, calibration), 4)
 
 
 def on_scale(confidence: float, calibration: Calibration | None) -> float:

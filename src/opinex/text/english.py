@@ -31,14 +31,16 @@ def _vocabulary() -> tuple[frozenset[str], frozenset[str]]:
 
 def known_share(words: Sequence[str]) -> float:
     """Of words in small letters, the share that the English model knows whole."""
-    telling, (known, _) = _telling(words), _vocabulary()
-    return sum(word in known for word in telling) / len(telling) if telling else 1
+    return _share_in(_vocabulary()[0], _telling(words))
 
 
 def is_plain_english(words: Sequence[str]) -> bool:
-    telling, (_, common) = _telling(words), _vocabulary()
-    is_known = known_share(words) >= _KNOWN_SHARE
-    return is_known and sum(word in common for word in telling) >= _COMMON_SHARE * len(telling)
+    telling, (known, common) = _telling(words), _vocabulary()
+    return _share_in(known, telling) >= _KNOWN_SHARE and _share_in(common, telling) >= _COMMON_SHARE
+
+
+def _share_in(vocabulary: frozenset[str], words: list[str]) -> float:
+    return sum(map(vocabulary.__contains__, words)) / len(words) if words else 1
 
 
 def _telling(words: Sequence[str]) -> list[str]:

@@ -38,7 +38,7 @@ class PieceTokenizer:
     def cut(self, text: str, words: list[Offsets]) -> tuple[list[Offsets], list[tuple[int, ...]]]:
         """The words that the network sees, and their pieces. In a script without spaces each piece is a word."""
         if self.splitter == "english":
-            return words, [self.word(text[start:end]) for start, end in words]
+            return words, [self._cached(text[start:end][:_MAX_WORD_CHARACTERS]) for start, end in words]
         parts = [part for start, end in words for part in self._parts(text[start:end], start)]
         return [offsets for offsets, _ in parts], [pieces for _, pieces in parts]
 

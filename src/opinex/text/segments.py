@@ -13,9 +13,12 @@ from opinex.types import Example, Offsets, Span, Splitter, WordRange
 _LETTER = r"[\w\u00ad\u0300-\u036f]"
 _APOSTROPHE = r"(?:['’´`]|&\#0?39;|&\#x27;|&\#8217;|&apos;|&rsquo;)"
 _CLITIC = rf"{_APOSTROPHE}(?i:s|m|d|ll|re|ve)\b"
+# The first two branches only save time: they take plain words and spaces before the other branches are tried.
 _WORD = re.compile(
     rf"""
-    {NO_WORD}
+    (?P<plain>[a-zA-Z]++)(?:[ ]|(?=[,.]))
+    | [ ]
+    | {NO_WORD}
     | (?P<word>
         (?<=\w){_CLITIC}
         | &\#?\w{{2,8}};
@@ -31,6 +34,8 @@ _HARD_BREAK = re.compile(rf"{BLOCK_TAG}|(?>{_LINE_END})(?![ \t]*+[a-z])")
 _ADDRESS = r"(?:https?://|www\.|@)[^\s<]+|\w{1,63}\.(?i:com|org|net|edu|gov|co|io)\b[^\s<]*"
 # Two letters come before it, so that "3.5" and "e.g." stay whole.
 _UNSPACED_STOP = re.compile(rf"\b(?:{_ADDRESS}|(?P<ending>[^\W\d]{{2,63}}[.!?])(?=(?P<next>[^\W\d]{{1,63}})))")
+_STOP_BEFORE_LETTER = re.compile(r"[.!?][^\W\d]")
+_INNER_STOP = re.compile(r"[.!?…]\s*+\S")
 _STOP = re.compile(r"([!?]|[.…]+)")
 _STOPS_SEEN_AT_EACH_END = 32
 _LONG_RUN = re.compile(rf"(?<!\S)\S{{{2 * _STOPS_SEEN_AT_EACH_END},}}")
@@ -45,7 +50,7 @@ def words_of(example: Example, splitter: Splitter = "english") -> list[Offsets]:
         if not example.pretokenised:
             return words_in_any_script(example.text)
     pattern = _SPACED_WORD if example.pretokenised else _WORD
-    return [match.span() for match in pattern.finditer(example.text) if match["word"]]
+    return [match.span(group) for match in pattern.finditer(example.text) if (group := match.lastindex)]
 
 
 def sentences_of(example: Example, splitter: Splitter = "english") -> list[list[Offsets]]:
@@ -67,6 +72,9 @@ def sentences_of(example: Example, splitter: Splitter = "english") -> list[list[
 def _sentence_starts(text: str) -> Iterator[int]:
     breaks = [0, *(match.end() for match in _HARD_BREAK.finditer(text)), len(text)]
     for start, end in pairwise(breaks):
+        if not _INNER_STOP.search(text, start, end):
+            yield start
+            continue
         for offset, _ in nupunkt.sent_spans(_LONG_RUN.sub(_without_inner_stops, text[start:end])):
             yield start + offset
 
@@ -81,6 +89,8 @@ def _without_inner_stops(run: re.Match[str]) -> str:
 
 def _starts_after_unspaced_stops(text: str) -> Iterator[int]:
     """nupunkt needs a space after a stop, so it is asked about the two words with one put in."""
+    if not _STOP_BEFORE_LETTER.search(text):
+        return
     for match in _UNSPACED_STOP.finditer(text):
         if match["ending"] and len(nupunkt.sent_spans(f"{match['ending']} {match['next']}")) > 1:
             yield match.end()

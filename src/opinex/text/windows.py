@@ -1,7 +1,7 @@
 """Cuts a text into what a network reads at once, and puts the networks' answers back into the text."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
@@ -34,7 +34,7 @@ def windows_of(example: Example, tokenizer: PieceTokenizer) -> Iterator[Window]:
     """Windows whose owned words cover the text exactly once."""
     for sentence in sentences_of(example, tokenizer.splitter):
         words, pieces = tokenizer.cut(example.text, sentence)
-        for seen, owned in _overlapping_ranges([len(word) for word in pieces]):
+        for seen, owned in _overlapping_ranges([*map(len, pieces)]):
             yield Window(
                 words[seen.start : seen.stop],
                 pieces[seen.start : seen.stop],
@@ -69,8 +69,13 @@ def with_gold(window: Window, triplets: Iterable[Triplet]) -> Window:
     return replace(window, gold=tuple(dict.fromkeys(gold)))
 
 
-def place_in_text(text: str, windows: Iterable[Window], answers: Iterable[Sequence[WordTriplet]]) -> list[Triplet]:
-    """The triplets of a text in reading order, from each window's answer."""
+def place_in_text(
+    text: str,
+    windows: Iterable[Window],
+    answers: Iterable[Sequence[WordTriplet]],
+    rescale: Callable[[float], float] = float,
+) -> list[Triplet]:
+    """The triplets of a text in reading order, from each window's answer. `rescale` changes their confidences."""
     placed: list[Triplet] = []
     previous: list[Triplet] = []
     for window, answer in zip(windows, answers, strict=True):
@@ -79,15 +84,17 @@ def place_in_text(text: str, windows: Iterable[Window], answers: Iterable[Sequen
                 aspect and span_over(aspect, window.words, text),
                 span_over(opinion, window.words, text),
                 sentiment,
-                round(confidence, 4),
+                rescale(round(confidence, 4)),
                 request,
             )
             for aspect, opinion, sentiment, confidence, request in answer
             if opinion[1] in window.owned
         ]
-        # Two windows can end the same opinion on either side of their border.
-        previous = [new for new in found if not any(_same_finding(new, old) for old in previous)]
-        placed += previous
+        if window.owned.start:
+            # Two windows of a sentence can end the same opinion on either side of their border.
+            found = [new for new in found if not any(_same_finding(new, old) for old in previous)]
+        placed += found
+        previous = found
     return sorted(placed, key=reading_order)
 
 
