@@ -16,8 +16,7 @@ from opinex.extractor import engine_of
 from opinex.files.tables import Reading, open_table
 from opinex.labels.reading import read_labelled
 from opinex.results.saved import saved_records
-from opinex.text import language
-from opinex.text.language import language_of, verdict_on
+from opinex.text.language import COVERED, language_of, verdict_on
 from opinex.types import Example
 
 ENGLISH, MULTI = BUNDLED.name, MULTILINGUAL.name
@@ -49,7 +48,7 @@ def test_english_stays_with_the_english_model(text):
 def test_short_and_mixed_texts_go_to_the_multilingual_model(text):
     found, english_will_do = verdict_on(text)
     assert not english_will_do
-    assert found is None or found in language.COVERED
+    assert found is None or found in COVERED
 
 
 @pytest.mark.parametrize(
@@ -75,16 +74,6 @@ def test_plain_english_loads_neither_the_identifier_nor_the_second_model():
         "print('py3langid' in sys.modules, routing._multilingual.cache_info().currsize, 'opinex.topics' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False 0 False\n"
-
-
-def test_a_temporary_folder_without_room_is_named(monkeypatch):
-    def full(**_):
-        raise OSError(28, "No space left on device")
-
-    monkeypatch.setattr(language, "_identifier", None)
-    monkeypatch.setattr("tempfile.TemporaryFile", full)
-    with pytest.raises(OpinexError, match=r"No space left.*TMPDIR"):
-        language_of(GERMAN)
 
 
 def test_a_result_depends_on_neither_its_neighbours_nor_the_threads(extractor):

@@ -5,7 +5,6 @@ import threading
 import unicodedata
 from typing import Any, NamedTuple
 
-from opinex.errors import OpinexError
 from opinex.text.alphabets import has_other_script
 from opinex.text.english import is_plain_english, known_share
 
@@ -23,7 +22,7 @@ _COVERED_RELATIVES = {
 _NO_LANGUAGE = "zxx"
 _READ_CHARACTERS = 1000
 _WITHOUT_LANGUAGE = re.compile(r"<[^<>]{1,200}>|&#?\w{2,8};|(?:https?://|www\.|@)\S+")
-_DRAWN_OUT = re.compile(r"([^\W\d_])\1{2,}")
+_DRAWN_OUT = re.compile(r"([^\W\d_])\1\1+")
 _WORD = re.compile(r"[^\W\d_]+")
 _FEWEST_WORDS = 3
 # A covered language is named from this chance on, if it also has this share of all the covered ones' chances.
@@ -50,7 +49,7 @@ def language_of(text: str) -> str | None:
 
 def verdict_on(text: str) -> Verdict:
     sample = _WITHOUT_LANGUAGE.sub(" ", text.lstrip()[:_READ_CHARACTERS])
-    sample = _DRAWN_OUT.sub(r"\1\1", unicodedata.normalize("NFKC", sample))
+    sample = _DRAWN_OUT.sub(lambda run: run[0][:2], unicodedata.normalize("NFKC", sample))
     words, latin_only = _WORD.findall(sample.lower()), not has_other_script(text)
     english = ENGLISH if len(words) >= _FEWEST_WORDS else None
     if is_plain_english(words):
@@ -79,17 +78,11 @@ def _chances(text: str, latin_only: bool) -> dict[str, float]:
 
 
 def identifier() -> Any:
-    """Loaded on first use, since that takes about a second."""
+    """Loaded on first use, since plain English does not need it."""
     global _identifier
     with _loading:
         if _identifier is None:
-            from py3langid.langid import MODEL_FILE, LanguageIdentifier
+            from opinex.text.identifier import load_identifier
 
-            try:
-                _identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-            except OSError as error:
-                raise OpinexError(
-                    f"The language identifier could not be unpacked ({error.strerror}). It needs 70 MB in the "
-                    "temporary folder: set TMPDIR to one with room, or name the texts' language with `language=`."
-                ) from None
+            _identifier = load_identifier()
     return _identifier
