@@ -14,7 +14,7 @@ from opinex.server.messages import MAX_BODY_BYTES, MAX_TEXTS
 
 IN_PROGRESS = "opinex_requests_in_progress"
 # Minutes of work, of which a test uses only the start.
-ENDLESS = json.dumps({"texts": ["The soup was great. " * 50_000]})
+ENDLESS = json.dumps({"texts": ["".join(f"Soup {n} was great. " for n in range(45_000))]})
 
 
 def begun(server, body=None, **headers):

@@ -118,7 +118,7 @@ def test_a_result_is_outdated_while_the_text_differs(page):
 
 
 def test_cancelling_stops_the_servers_work(page, server):
-    send(page, "The soup was great. " * 4000)
+    send(page, "".join(f"Soup {n} was great. " for n in range(3800)))
     expect(page.get_by_role("status")).to_have_text("Reading…")
     wait_until(lambda: server.metric("opinex_requests_in_progress") == 1)
     page.get_by_role("button", name="Cancel").click()
