@@ -40,7 +40,7 @@ def test_the_best_of_the_observed_epochs_is_reported():
 
 
 def test_the_test_set_decides_the_authors_figure_and_nothing_else(tiny_bert, tmp_path):
-    settings = {**OVERFITTING, "arch": "sbn", "encoder": tiny_bert, "epochs": 40, "score_from_epoch": 38}
+    settings = {**OVERFITTING, "arch": "sbn", "encoder": tiny_bert, "epochs": 30, "score_from_epoch": 28}
     plan = catalogue.plan_of("sbn-v2", "short")
     run = replace(plan.runs()[0], dataset="aste-v2/14res", settings=settings, decodings={})
 

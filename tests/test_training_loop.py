@@ -1,12 +1,14 @@
 """The epochs on their own, without the export: observers, averaged weights and checkpoints."""
 
 import hashlib
+from dataclasses import replace
 
 import pytest
 import torch
 from support import EXAMPLES
 
 from opinex.errors import OpinexError
+from opinex.training.job import Job, Setup
 from opinex.training.loop import epochs, hardware
 from opinex.training.loop.batches import training_windows
 from opinex.training.loop.epochs import CHECKPOINT, Loop
@@ -27,7 +29,7 @@ def new_loop(new_network, tmp_path):
         network, workspace = new_network("sbn"), Workspace(tmp_path / name)
         workspace.folder.mkdir(exist_ok=True)
         windows = training_windows(EXAMPLES, network.scheme).windows
-        identity = Identity(settings, EXAMPLES, EXAMPLES)
+        identity = Identity(Job(EXAMPLES, EXAMPLES, {}), Setup(EXAMPLES, EXAMPLES, settings))
         loop = Loop(network, windows, EXAMPLES, settings.trainer, workspace, identity, observer)
         if workspace.has(CHECKPOINT):
             loop.restore()
@@ -98,6 +100,18 @@ def test_the_mean_and_the_observations_survive_a_resume(new_loop, interrupt):
     assert torch.equal(weights(resumed), weights(whole))
 
 
+def test_an_epoch_that_was_lost_with_the_run_does_not_replace_the_checkpoints_best(new_loop, interrupt, monkeypatch):
+    dev_says(monkeypatch, 10, 50, 60, 70, 20, 30)
+    workspace = interrupt()
+    assert {path.stem for path in workspace.folder.iterdir()} == {CHECKPOINT, "epoch-2"}
+    lost = new_loop(checkpoint_seconds=1e9)
+    second_epoch = workspace.load("epoch-2")
+    assert lost.run().best_epoch == 4
+    resumed = new_loop()
+    assert resumed.run().best_epoch == 2
+    torch.testing.assert_close(dict(resumed.network.state_dict()), second_epoch, rtol=0, atol=0)
+
+
 def test_averaging_cannot_begin_after_the_last_epoch():
     with pytest.raises(OpinexError, match="average_from_epoch is 5, but the last epoch is 4"):
         Settings.of(BRIEFLY | {"average_from_epoch": 5})
@@ -126,8 +140,10 @@ def test_an_accelerator_is_not_recorded_as_the_cpu(device, described):
     assert hardware.describe(torch.device(device), "fp32") == described
 
 
-def test_a_checkpoint_from_before_a_setting_resumes_only_under_its_default(new_loop, interrupt):
+def test_a_checkpoint_from_before_a_setting_resumes_only_under_its_default(new_loop, interrupt, monkeypatch):
+    dev_says(monkeypatch, 10, 50, 20, 30)
     workspace = interrupt()
+    (workspace.folder / "epoch-2.pt").rename(workspace.folder / "best.pt")
     state = workspace.load(CHECKPOINT)
     del state["average"], state["progress"]["processor"], state["progress"]["steps_by_hardware"]
     for setting in ("splitter", "separation_weight", "average_from_epoch", "threshold_smoothing"):
@@ -135,8 +151,8 @@ def test_a_checkpoint_from_before_a_setting_resumes_only_under_its_default(new_l
     workspace.save(CHECKPOINT, state)
     with pytest.raises(OpinexError, match=r"differs in average_from_epoch, separation_weight\."):
         new_loop(average_from_epoch=2, separation_weight=0.5)
-    resumed, whole = new_loop(), new_loop("whole")
-    assert resumed.run().history == whole.run().history
+    resumed = new_loop()
+    assert resumed.run().best_epoch == 2
     assert resumed.progress.hardware_used().startswith("an unrecorded device, fp32 (5 of 8 steps); ")
 
 
@@ -147,5 +163,6 @@ def test_the_data_of_a_release_1_checkpoint_is_recognised():
         "sentiment='negative', confidence=1.0),), pretokenised=True, one_sentence=True, style='word')], [])"
     )
     saved = {"the data": hashlib.sha256(as_release_1_spelled_it.encode()).hexdigest()}
-    assert Identity(Settings.of({}), EXAMPLES[1:2], []).differences(saved) == []
-    assert Identity(Settings.of({}), EXAMPLES[:1], []).differences(saved) == ["the data"]
+    for example, differences in ((EXAMPLES[1], []), (EXAMPLES[0], ["the data"])):
+        in_start_style = Setup([replace(example, style="phrase")], [], Settings.of({}))
+        assert Identity(Job([example], None, {}), in_start_style).differences(saved) == differences

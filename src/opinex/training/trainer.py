@@ -44,7 +44,7 @@ _RECORDED_LIBRARIES = ("torch", "transformers", "onnxruntime")
 
 def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
     """Trains, writes the model folder and returns the run record."""
-    train, dev, settings = job.setup(output.resolve().name)
+    train, dev, settings = setup = job.setup(output.resolve().name)
     trainer = settings.trainer
     device = hardware.device_named(trainer.device)
     workspace = Workspace(output)
@@ -65,7 +65,7 @@ def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
             )
         before = folder_predictions(job.start, dev, trainer) if job.start else None
 
-        loop = Loop(network, windows, dev, trainer, workspace, Identity(settings, train, dev), job.observer)
+        loop = Loop(network, windows, dev, trainer, workspace, Identity(job, setup), job.observer)
         if workspace.has(CHECKPOINT):
             loop.restore()
         progress = loop.run()

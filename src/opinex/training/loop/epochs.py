@@ -32,7 +32,7 @@ from opinex.types import Example
 log = logging.getLogger(__name__)
 
 CHECKPOINT = "checkpoint"
-_BEST = "best"
+_BEST_IN_RELEASE_1 = "best"
 _FIRST_REPORT_SECONDS, _REPORT_SECONDS = 5, 30
 
 
@@ -56,6 +56,7 @@ class Loop:
         self._total_steps = self._epoch_steps * settings.epochs
         self._optimiser = Optimiser(network, settings, self._total_steps)
         self._average = WeightAverage(network)
+        self._best_in_checkpoint = 0
         self._ticked = self._saved = time.monotonic()
         self._next_report = self._ticked + _FIRST_REPORT_SECONDS
 
@@ -68,7 +69,7 @@ class Loop:
                 "Resume it with the command that began it, or delete that folder."
             )
         saved.move_to(self.network.device, self.progress.precision)
-        self.progress = saved
+        self.progress, self._best_in_checkpoint = saved, saved.best_epoch
         self.network.load_state_dict(state["network"])
         self._optimiser.adam.load_state_dict(state["optimiser"])
         self._average.means = state.get("average", {})
@@ -86,7 +87,8 @@ class Loop:
                 if self.progress.step % self._epoch_steps == 0:
                     self._end_epoch(epoch)
                 self._tick(epoch)
-        self.network.load_state_dict(self.workspace.load(_BEST))
+        best = _weights_of(self.progress.best_epoch)
+        self.network.load_state_dict(self.workspace.load(best if self.workspace.has(best) else _BEST_IN_RELEASE_1))
         return self.progress
 
     def _step(self, items: Sequence[Item], epoch: int) -> float:
@@ -122,8 +124,11 @@ class Loop:
         predict = partial(predict_in_torch, self.network)
         _, f1 = threshold_and_f1(self.dev, predict(self.dev), self.settings)
         if f1 >= self.progress.best_f1:
+            self.workspace.save(_weights_of(epoch), self.network.state_dict())
+            # The checkpoint's best stays, since a run resumed on other hardware may not better it again.
+            if self.progress.best_epoch != self._best_in_checkpoint:
+                self.workspace.remove(_weights_of(self.progress.best_epoch))
             self.progress.best_epoch, self.progress.best_f1 = epoch, f1
-            self.workspace.save(_BEST, self.network.state_dict())
         return {"dev_f1": f1, **(self._observer(predict) if self._observer else {})}
 
     def _tick(self, epoch: int) -> None:
@@ -137,4 +142,10 @@ class Loop:
         if now - self._saved >= self.settings.checkpoint_seconds:
             state = {"network": self.network.state_dict(), "optimiser": self._optimiser.adam.state_dict()}
             self.workspace.save(CHECKPOINT, {**state, "average": self._average.means, "progress": asdict(progress)})
-            self._saved = time.monotonic()
+            if self._best_in_checkpoint != progress.best_epoch:
+                self.workspace.remove(_weights_of(self._best_in_checkpoint))
+            self._best_in_checkpoint, self._saved = progress.best_epoch, time.monotonic()
+
+
+def _weights_of(epoch: int) -> str:
+    return f"epoch-{epoch}"

@@ -62,6 +62,9 @@ class Workspace:
             os.fsync(file.fileno())
         unfinished.replace(self.folder / f"{name}.pt")
 
+    def remove(self, name: str) -> None:
+        (self.folder / f"{name}.pt").unlink(missing_ok=True)
+
     def load(self, name: str) -> dict[str, Any]:
         return dict(torch.load(self.folder / f"{name}.pt", map_location="cpu", weights_only=True))
 
