@@ -30,8 +30,8 @@ def group_sizes(lone, monkeypatch):
         sizes.append(len(windows))
         return answers(self, windows, predict)
 
-    def of(source):
-        assert len(list(lone.stream(source))) == len(TEXTS)
+    def of(source, **options):
+        assert len(list(lone.stream(source, **options))) == len(TEXTS)
         return sizes
 
     monkeypatch.setattr(RecentAnswers, "answers", noting)
@@ -61,6 +61,13 @@ def test_a_cursor_is_grouped_on_its_own_thread(group_sizes):
     with closing(sqlite3.connect(":memory:", check_same_thread=True)) as database:
         cursor = database.execute("values " + ",".join(["(?)"] * len(TEXTS)), TEXTS)
         assert group_sizes(row[0] for row in cursor) == [16, 16, 8]
+
+
+def test_any_generator_is_grouped_on_request(group_sizes):
+    def texts():
+        yield from TEXTS
+
+    assert group_sizes(texts(), read_ahead=True) == [16, 16, 8]
 
 
 def taking(waiting):

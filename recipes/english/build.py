@@ -21,6 +21,7 @@ from recipes.english import student
 from recipes.english.corpus import Corpus
 from recipes.english.held_out import HeldOut
 from recipes.english.teacher import Teacher, averaged, sentences_to_teach, teacher_job
+from recipes.sharing import lend_words
 
 COMMAND = "python -m recipes.english.build"
 # The student starts from en-reviews-2, which this commit holds together with its own recipe.
@@ -75,6 +76,7 @@ def main(
         job = student.second_job(corpus, taught, first, COMMAND)
         second = trained(job, "second-student")
         f1 = write_quantised(second.folder, student.shipping_job(corpus, job), output, student.THRESHOLDS)
+        lend_words(Bundle.open(output), "spans.onnx")
         print(f"Wrote {output}. Its triplet F1 on dev, over all styles, is {f1:.2f}.")
 
 

@@ -13,8 +13,7 @@ from opinex.topics.sorter import key_words
 from recipes.meaning import lessons, texts, themes
 from recipes.meaning.export import write_model
 from recipes.meaning.network import MeaningNetwork
-from recipes.multilingual.sharing import ship_words
-from recipes.multilingual.words import write_encoder
+from recipes.multilingual.words import ship_words, write_encoder
 
 STUDENT_LAYERS = (0, 1, 2, 3)
 _FROZEN_TEACHER_LAYERS = 2

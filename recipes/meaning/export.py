@@ -11,11 +11,7 @@ from opinex.bundle import FORMAT_VERSION, Bundle, Manifest
 from opinex.topics.meaning import NAMES, STAGE
 from opinex.training.export.graphs import make_exportable, write_graph
 from recipes.meaning.network import MeaningNetwork
-from recipes.multilingual.sharing import share_words
-from recipes.multilingual.words import ENCODER
-
-# Half a layer. Fetching the weights is most of a short phrase's time, so they must stay in the nearest cache.
-_BLOCK_WEIGHTS = 500_000
+from recipes.multilingual.words import ENCODER, use_shipped_words
 
 
 class _OneText(nn.Module):
@@ -31,9 +27,9 @@ class _OneText(nn.Module):
 def write_model(network: MeaningNetwork, names: Sequence[str], sources: Sequence[str], folder: Path) -> None:
     folder.mkdir(exist_ok=True)
     module, graph = _OneText(copy.deepcopy(network)).eval(), f"{STAGE}.onnx"
-    make_exportable(module, module.network.encoder)
+    make_exportable(module, module.network.encoder, masked=False)
     inputs = {"input_ids": torch.tensor([network.tokenizer.encode("a short text").ids])}
-    write_graph(module, inputs, module(**inputs), folder / graph, quantise=True, block_weights=_BLOCK_WEIGHTS)
+    write_graph(module, inputs, module(**inputs), folder / graph, quantise=True)
     (folder / NAMES).write_text("".join(f"{name}\n" for name in names), encoding="utf-8")
     manifest = Manifest(
         format_version=FORMAT_VERSION,
@@ -47,4 +43,4 @@ def write_model(network: MeaningNetwork, names: Sequence[str], sources: Sequence
         dev_scores={},
         checksums=dict.fromkeys((graph, NAMES), 0),
     )
-    share_words(Bundle(folder, manifest), graph)
+    use_shipped_words(Bundle(folder, manifest), graph)

@@ -16,8 +16,7 @@ from recipes.english.build import trained_once
 from recipes.english.teacher import Teacher
 from recipes.multilingual import guided, student
 from recipes.multilingual.corpus import Corpus
-from recipes.multilingual.sharing import share_words, ship_words
-from recipes.multilingual.words import ENCODER, write_encoder
+from recipes.multilingual.words import ENCODER, ship_words, use_shipped_words, write_encoder
 
 COMMAND = "python -m recipes.multilingual.build"
 
@@ -51,7 +50,7 @@ def main(
     record = MULTILINGUAL / RUN_RECORD
     record.write_bytes(record.read_bytes().replace(json.dumps(str(encoder)).encode(), json.dumps(ENCODER).encode()))
     ship_words(encoder)
-    share_words(shipped, "spans.onnx")
+    use_shipped_words(shipped, "spans.onnx")
     print(f"Wrote {MULTILINGUAL}. Its triplet F1 on dev is {f1:.2f}.")
 
 

@@ -1,6 +1,7 @@
 """Trims the multilingual encoder's word table to the pieces that our languages use, and rounds it to eight bits."""
 
 import json
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,9 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 from transformers import PreTrainedTokenizerFast
 
-from opinex.bundle import TOKENIZER, WORD_TABLE
+from opinex.bundle import SHARED_WORDS, TOKENIZER, WORD_TABLE, Bundle
 from opinex.training.networks.encoders import load_encoder
+from recipes.sharing import SHARED_FILES, share_words
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 PIECES = 98_000
@@ -82,3 +84,13 @@ def write_encoder(folder: Path) -> None:
     (unfinished / TOKENIZER).write_text(definition, encoding="utf-8")
     np.save(unfinished / WORD_TABLE, table)
     unfinished.rename(folder)
+
+
+def ship_words(encoder: Path) -> None:
+    SHARED_WORDS.mkdir(exist_ok=True)
+    for name in SHARED_FILES:
+        shutil.copyfile(encoder / name, SHARED_WORDS / name)
+
+
+def use_shipped_words(bundle: Bundle, graph_file: str) -> None:
+    share_words(bundle, graph_file, SHARED_WORDS, (SCALE, ZERO_POINT))

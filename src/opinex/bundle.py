@@ -47,7 +47,7 @@ class Cutoff(msgspec.Struct, frozen=True):
 class Manifest(_Versioned, kw_only=True):
     """`threshold` and `calibration` serve every style that `by_style` does not list. Format 1 lists none.
 
-    `shared` lists the files that lie in `SHARED_WORDS`. Only bundled models have any.
+    `shared` lists the files that lie in the bundled folder `shared_with`. Only bundled models have any.
     """
 
     name: str
@@ -63,6 +63,7 @@ class Manifest(_Versioned, kw_only=True):
     checksums: dict[_FileName, int]
     splitter: Splitter = "english"
     shared: list[_FileName] = []
+    shared_with: _FileName = SHARED_WORDS.name
 
     def cutoff(self, style: str | None) -> Cutoff:
         return self.by_style.get(style or "", Cutoff(self.threshold, self.calibration))
@@ -92,14 +93,14 @@ class Bundle:
     def path(self, name: str) -> Path:
         if name not in self.manifest.checksums:
             raise damaged(self.folder, f"{MANIFEST} does not list {name}")
-        return (SHARED_WORDS if name in self.manifest.shared else self.folder) / name
+        return (MODELS / self.manifest.shared_with if name in self.manifest.shared else self.folder) / name
 
     def text(self, name: str) -> str:
         path = self.path(name)
         return self.contents[name].decode() if self.contents else path.read_text(encoding="utf-8")
 
     def word_table(self) -> NDArray[np.uint8]:
-        """A shared word table, which the graphs leave out."""
+        """A word table that lies beside the graphs, so that other models can share it."""
         if self.contents:
             return np.asarray(np.load(io.BytesIO(self.contents[WORD_TABLE])))
         return np.asarray(np.load(self.path(WORD_TABLE), mmap_mode="r"))

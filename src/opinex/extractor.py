@@ -69,16 +69,18 @@ class Extractor:
         """
         return list(self._engine.results(_examples(texts)))
 
-    def stream(self, texts: Iterable[str]) -> Iterator[Result]:
+    def stream(self, texts: Iterable[str], *, read_ahead: bool = False) -> Iterator[Result]:
         """Like `extract_many`, but reads only a few texts ahead, so that memory stays flat.
 
         Args:
             texts: Any iterable of strings, even an endless one.
+            read_ahead: Say that `texts` never waits for an answer, so that even one thread may read it in groups,
+                which is faster. Lists, files and cursors are read so in any case.
 
         Returns:
             An iterator with one result per text, in order.
         """
-        return self._engine.results(_examples(texts), source_may_wait=True, next_is_at_hand=at_hand(texts))
+        return self._engine.results(_examples(texts), source_may_wait=not read_ahead, next_is_at_hand=at_hand(texts))
 
 
 Model = str | Path | Extractor | None

@@ -38,7 +38,7 @@ class Sessions:
         inputs = {stage: [each.name for each in session.get_inputs()] for stage, session in self._sessions.items()}
         self._inputs = {stage: [name for name in names if name != SHARED_TENSOR] for stage, names in inputs.items()}
         # A shared word table is an input of the graph that reads it, so that the models need one copy between them.
-        table = {SHARED_TENSOR: bundle.word_table()} if WORD_TABLE in bundle.manifest.shared else {}
+        table = {SHARED_TENSOR: bundle.word_table()} if WORD_TABLE in bundle.manifest.checksums else {}
         self._tables = {stage: table if SHARED_TENSOR in names else {} for stage, names in inputs.items()}
         self.take_lists = all(name.startswith(LIST_PREFIX) for names in self._inputs.values() for name in names)
 

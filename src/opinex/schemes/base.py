@@ -99,10 +99,8 @@ class Scheme(ABC, Generic[OptionsT]):
 
 
 def padded(rows: Sequence[Sequence[int]], fill: int = 0) -> Array:
-    array = np.full((len(rows), max(map(len, rows))), fill, dtype=np.int64)
-    for target, row in zip(array, rows, strict=True):
-        target[: len(row)] = row
-    return array
+    longest = max(map(len, rows))
+    return np.array([[*row, *[fill] * (longest - len(row))] for row in rows], dtype=np.int64)
 
 
 def piece_inputs(rows: Sequence[Sequence[int]]) -> Arrays:

@@ -4,7 +4,8 @@ Arrays count *slots*: slot 0 is the style word (or the opening piece), which sta
 aspect, and slot n + 1 is word n.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import product
 from typing import Annotated
 
@@ -40,6 +41,8 @@ _MIN_SPAN_LOGIT = -4.6
 _LIKELY_SPAN_LOGIT = -2.2
 _WORDS_PER_CANDIDATE = 3
 _REQUEST_CLASS = len(SENTIMENTS) + 1
+# Its logit negated, so that the best sorts first; its first slot; its last slot.
+_ScoredSpan = tuple[float, int, int]
 
 
 class SpanPairOptions(Options, frozen=True):
@@ -92,11 +95,12 @@ class SpanPair(Scheme[SpanPairOptions]):
         for role, (first, last) in ((ASPECT, gold[:, 1:3].T), (OPINION, gold[:, 3:5].T)):
             np.add.at(labels[..., role], (gold[:, 0], first, last - first), shares)
         targets = {"allowed": allowed, "span_labels": labels.clip(max=1), "gold": gold, "gold_shares": shares}
-        return {**self._inputs(windows), **targets}
+        return {**self.inputs(windows), **targets}
 
     def training_pairs(self, logits: Array, batch: Arrays) -> tuple[Array, Array]:
         """The best spans with the gold ones forced in, paired, and each pair's probability of each class."""
-        pairs = self._pairs(np.where(batch["span_labels"] > 0, np.inf, logits), batch["allowed"], -np.inf)
+        word_counts = batch["allowed"][:, :, 0, OPINION].sum(axis=1).tolist()
+        pairs = self._pairs(np.where(batch["span_labels"] > 0, np.inf, logits), word_counts, -np.inf)
         targets = np.zeros((len(pairs), self.classes), dtype=np.float32)
         found, gold = np.nonzero((pairs[:, None] == batch["gold"][:, :5]).all(axis=-1))
         targets[found, batch["gold"][gold, 5]] = batch["gold_shares"][gold]
@@ -107,9 +111,9 @@ class SpanPair(Scheme[SpanPairOptions]):
         return self.predict_batches([windows], lambda stage, batches: [run(stage, each) for each in batches])[0]
 
     def predict_batches(self, batches: Sequence[Sequence[Window]], run: RunEach) -> list[list[list[WordTriplet]]]:
-        encoded = run("spans", [self._inputs(windows) for windows in batches])
+        encoded = run("spans", [self.inputs(windows) for windows in batches])
         asked = [
-            {"features": features, "pairs": self._pairs(logits, self._allowed_spans(windows), _MIN_SPAN_LOGIT)}
+            {"features": features, "pairs": self._pairs(logits, _word_counts(windows), _MIN_SPAN_LOGIT)}
             for windows, (features, logits) in zip(batches, encoded, strict=True)
         ]
         answers = iter(run("pairs", [each for each in asked if len(each["pairs"])]))
@@ -124,15 +128,16 @@ class SpanPair(Scheme[SpanPairOptions]):
     def _triplets(self, pairs: Array, logits: Array, windows: Sequence[Window]) -> list[list[WordTriplet]]:
         found: list[list[WordTriplet]] = [[] for _ in windows]
         probabilities = softmax(logits)[:, 1:]
-        for index, kind in zip(*np.nonzero(probabilities >= CONFIDENCE_FLOOR), strict=True):
-            row, aspect_first, aspect_last, opinion_first, opinion_last = pairs[index].tolist()
-            request = bool(kind == len(SENTIMENTS))
+        indexes, kinds = np.nonzero(probabilities >= CONFIDENCE_FLOOR)
+        readings = zip(pairs[indexes].tolist(), kinds.tolist(), probabilities[indexes, kinds].tolist(), strict=True)
+        for (row, aspect_first, aspect_last, opinion_first, opinion_last), kind, probability in readings:
+            request = kind == len(SENTIMENTS)
             found[row].append(
                 WordTriplet(
                     (aspect_first - 1, aspect_last - 1) if aspect_first else None,
                     (opinion_first - 1, opinion_last - 1),
                     "negative" if request else SENTIMENTS[kind],
-                    float(probabilities[index, kind]),
+                    probability,
                     request,
                 )
             )
@@ -143,7 +148,7 @@ class SpanPair(Scheme[SpanPairOptions]):
             for window, own in zip(windows, found, strict=True)
         ]
 
-    def _inputs(self, windows: Sequence[Window]) -> Arrays:
+    def inputs(self, windows: Sequence[Window]) -> Arrays:
         rows, slot_pieces = [], []
         for window in windows:
             before, implicit = self.tokenizer.opening, 0
@@ -156,29 +161,44 @@ class SpanPair(Scheme[SpanPairOptions]):
 
     def _allowed_spans(self, windows: Sequence[Window]) -> Array:
         """Whether a span exists, by window, first slot, width - 1 and role."""
-        lengths = np.array([len(window.words) for window in windows])
-        last = np.add.outer(np.arange(lengths.max() + 1), np.arange(self.options.max_span_words))
-        allowed = np.repeat((last <= lengths[:, None, None])[..., None], 2, axis=-1)
-        allowed[:, 0] = False
-        allowed[:, 0, 0, ASPECT] = True
+        counts, widths = _word_counts(windows), self.options.max_span_words
+        allowed = np.zeros((len(counts), max(counts) + 1, widths, 2), dtype=bool)
+        for own, words in zip(allowed, counts, strict=True):
+            own[: words + 1] = _existing_spans(words, widths)
         return allowed
 
-    def _pairs(self, logits: Array, allowed: Array, min_logit: float) -> Array:
+    def _pairs(self, logits: Array, word_counts: Iterable[int], min_logit: float) -> Array:
         """Rows of (window, aspect first, aspect last, opinion first, opinion last)."""
         pairs = []
-        for row, scores in enumerate(np.where(allowed, logits, -np.inf)):
-            words = int(allowed[row, :, 0, OPINION].sum())
+        for row, words in enumerate(word_counts):
+            scores = logits[row, : words + 1]
+            places = np.nonzero((scores > min_logit) & _existing_spans(words, self.options.max_span_words))
+            by_role: tuple[list[_ScoredSpan], ...] = ([], [])
+            for score, first, extent, role in zip(*(each.tolist() for each in (scores[places], *places)), strict=True):
+                by_role[role].append((-score, first, first + extent))
             usual = max(self.options.candidates, words // _WORDS_PER_CANDIDATE)
-            counts = (scores > _LIKELY_SPAN_LOGIT).sum(axis=(0, 1)).clip(usual, max(usual, words))
-            best = (_best_spans(scores[..., role], counts[role], min_logit) for role in (ASPECT, OPINION))
+            best = (_best_spans(spans, usual, max(usual, words)) for spans in by_role)
             pairs += [(row, *aspect, *opinion) for aspect, opinion in product(*best)]
         return np.array(pairs, dtype=np.int64).reshape(-1, 5)
 
 
-def _best_spans(scores: Array, count: int, min_logit: float) -> list[WordRange]:
-    firsts, extents = np.nonzero(scores > min_logit)
-    best = np.argsort(-scores[firsts, extents], kind="stable")[:count]
-    return list(zip(firsts[best].tolist(), (firsts + extents)[best].tolist(), strict=True))
+@lru_cache(maxsize=256)
+def _existing_spans(words: int, max_span_words: int) -> Array:
+    """Whether a span exists, by first slot, width - 1 and role."""
+    last = np.add.outer(np.arange(words + 1), np.arange(max_span_words))
+    exists = np.repeat((last <= words)[..., None], 2, axis=-1)
+    exists[0] = False
+    exists[0, 0, ASPECT] = True
+    return exists
+
+
+def _best_spans(spans: list[_ScoredSpan], usual: int, most: int) -> list[WordRange]:
+    likely = sum(-negated > _LIKELY_SPAN_LOGIT for negated, _, _ in spans)
+    return [(first, last) for _, first, last in sorted(spans)[: min(max(usual, likely), most)]]
+
+
+def _word_counts(windows: Sequence[Window]) -> list[int]:
+    return [len(window.words) for window in windows]
 
 
 def _slots(words: WordRange | None) -> WordRange:

@@ -8,17 +8,15 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 
 from opinex.bundle import RUN_RECORD, Bundle, Cutoff
 from opinex.errors import OpinexError
 from opinex.schemes import SCHEMES
-from opinex.schemes.base import Arrays, Scheme
+from opinex.schemes.base import Scheme
 from opinex.scoring.significance import paired_bootstrap
 from opinex.scoring.threshold import f1_at
-from opinex.text.windows import Window
-from opinex.training.export.model_folder import read_network, write_folder
+from opinex.training.export.model_folder import export_sample, read_network, write_folder
 from opinex.training.job import Job
 from opinex.training.loop import hardware
 from opinex.training.loop.batches import training_windows
@@ -72,7 +70,7 @@ def run_job(job: Job, output: Path, *, resume: bool = False) -> dict[str, Any]:
 
         log.info("Exporting epoch %d and scoring it on dev.", progress.best_epoch)
         sources = [*(job.start.manifest.training_data if job.start else ()), *job.sources]
-        bundle = write_folder(network, _export_sample(network.scheme, windows), trainer, sources, workspace.model)
+        bundle = write_folder(network, export_sample(network.scheme, windows), trainer, sources, workspace.model)
         after = set_thresholds(bundle, dev, trainer, _inherited_cutoffs(job.start, network.scheme), {})
         dev_scores = bundle.manifest.dev_scores["triplet"]
         record = {
@@ -112,7 +110,7 @@ def write_quantised(original: Path, job: Job, output: Path, thresholds: Mapping[
     train, dev, resolved = replace(job, settings={**job.settings, "quantise": True}).setup(output.resolve().name)
     settings = resolved.trainer
     network = read_network(source)
-    sample = _export_sample(network.scheme, training_windows(train[:_FEW_SENTENCES], network.scheme).windows)
+    sample = export_sample(network.scheme, training_windows(train[:_FEW_SENTENCES], network.scheme).windows)
     workspace = Workspace(output)
     with workspace.claimed():
         bundle = write_folder(
@@ -178,11 +176,3 @@ def _report_gold(sentences: int, gold: int, unlearnable: int) -> None:
             unlearnable,
             gold,
         )
-
-
-def _export_sample(scheme: Scheme[Any], windows: Sequence[Window]) -> Arrays:
-    """A batch with gold, to reach every stage, and with padding, so that no mask is traced away."""
-    labelled = max((window for window in windows if scheme.learnable(window)), key=lambda window: window.piece_count)
-    one_word = Window(labelled.words[:1], labelled.pieces[:1], range(1))
-    random = np.random.default_rng(0)
-    return scheme.batch([scheme.items(window, random)[0] for window in (labelled, one_word)], random)

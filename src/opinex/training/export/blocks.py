@@ -11,12 +11,13 @@ from onnx import GraphProto, NodeProto, ValueInfoProto, helper
 
 from opinex.runtime.sessions import LIST_PREFIX
 
-BLOCK_WEIGHTS = 3_000_000
+# Half a layer of a small encoder, which fits a core's own cache.
+_BLOCK_WEIGHTS = 500_000
 
 
-def loop_by_block(graph: GraphProto, block_weights: int = BLOCK_WEIGHTS) -> None:
+def loop_by_block(graph: GraphProto) -> None:
     constant, varying = _split_off_constant(graph)
-    blocks = list(_blocks(varying, graph, block_weights))
+    blocks = list(_blocks(varying, graph))
     declared = {value.name: value for value in (*graph.input, *graph.output)}
     # The values that exist as lists by the time a block runs.
     available = [value.name for value in graph.input]
@@ -82,14 +83,14 @@ def _leading_to(names: set[str], nodes: list[NodeProto]) -> list[NodeProto]:
     return found[::-1]
 
 
-def _blocks(nodes: list[NodeProto], graph: GraphProto, block_weights: int) -> Iterator[list[NodeProto]]:
+def _blocks(nodes: list[NodeProto], graph: GraphProto) -> Iterator[list[NodeProto]]:
     """Cut after a norm, where no fusion of operators is lost and little has to be handed on."""
     sizes = {tensor.name: prod(tensor.dims) for tensor in graph.initializer}
     block: list[NodeProto] = []
     for node in nodes:
         block.append(node)
         weights = (sizes.get(name, 0) for each in block for name in each.input)
-        if node.op_type == "LayerNormalization" and sum(weights) >= block_weights:
+        if node.op_type == "LayerNormalization" and sum(weights) >= _BLOCK_WEIGHTS:
             yield block
             block = []
     if block:

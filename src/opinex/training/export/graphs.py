@@ -13,8 +13,8 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from opinex.schemes.base import Arrays
-from opinex.training.export.blocks import BLOCK_WEIGHTS, loop_by_block
-from opinex.training.export.lean_attention import use_lean_attention
+from opinex.training.export.blocks import loop_by_block
+from opinex.training.export.lean_layers import use_lean_layers
 from opinex.training.networks.base import Network
 
 TRANSPOSED = "_transposed"
@@ -58,16 +58,17 @@ def export_graphs(network: Network[Any], sample: Arrays, folder: Path, *, quanti
 
     with torch.no_grad():
         network.loss(sample, watched)
-    make_exportable(network, network.encoder)
+    # In int8 each sentence is a batch of its own, so there is no padding to mask.
+    make_exportable(network, network.encoder, masked=network.masks_words or not quantise)
     for stage in network.scheme.stages:
         inputs, outputs = calls[stage]
         module = _OneStage(network, stage, list(inputs))
         write_graph(module, inputs, outputs, folder / f"{stage}.onnx", quantise=quantise)
 
 
-def make_exportable(network: nn.Module, encoder: PreTrainedModel) -> None:
+def make_exportable(network: nn.Module, encoder: PreTrainedModel, *, masked: bool) -> None:
     """Changes the network in place, after which it cannot be trained."""
-    use_lean_attention(encoder)
+    use_lean_layers(encoder, masked=masked)
     for parent in list(network.modules()):
         for name, child in parent.named_children():
             if type(child) is nn.Linear:
@@ -81,12 +82,11 @@ def write_graph(
     path: Path,
     *,
     quantise: bool,
-    block_weights: int = BLOCK_WEIGHTS,
 ) -> None:
     graph = _trace(module, inputs, outputs)
     if quantise:
         graph = _quantised(graph, path)
-        loop_by_block(graph.graph, block_weights)
+        loop_by_block(graph.graph)
     onnx.save(graph, path)
 
 

@@ -1,6 +1,8 @@
 """Writes a network as a model folder, and reads one back into torch."""
 
 import json
+from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +16,10 @@ from opinex import bundle as files
 from opinex.bundle import Bundle, Manifest
 from opinex.files.clutter import without_clutter
 from opinex.schemes import scheme_of
-from opinex.schemes.base import Arrays
+from opinex.schemes.base import Arrays, Scheme
+from opinex.text.windows import Window
 from opinex.training.export.graphs import TRANSPOSED, export_graphs
+from opinex.training.export.lean_layers import PROJECTIONS, joined_places
 from opinex.training.networks import network_for
 from opinex.training.networks.base import Network
 from opinex.training.networks.encoders import encoder_from_config
@@ -23,13 +27,25 @@ from opinex.training.settings import TrainerSettings
 
 
 class _StoredWeight(msgspec.Struct, omit_defaults=True):
-    """Where a torch parameter lies in the graphs. A quantised one is (tensor - zero_point) * scale."""
+    """Where a torch parameter lies in the graphs. A quantised one is (tensor - zero_point) * scale.
+
+    `part` says which of a joined tensor's projections it is.
+    """
 
     graph: str
     tensor: str
     transposed: bool = False
     scale: str | None = None
     zero_point: str | None = None
+    part: int | None = None
+
+
+def export_sample(scheme: Scheme[Any], windows: Sequence[Window]) -> Arrays:
+    """A batch with gold, to reach every stage, and with padding, so that no mask is traced away."""
+    labelled = max((window for window in windows if scheme.learnable(window)), key=lambda window: window.piece_count)
+    one_word = Window(labelled.words[:1], labelled.pieces[:1], range(1))
+    random = np.random.default_rng(0)
+    return scheme.batch([scheme.items(window, random)[0] for window in (labelled, one_word)], random)
 
 
 def write_folder(
@@ -69,13 +85,14 @@ def _map_weights(network: Network[Any], folder: Path) -> dict[str, _StoredWeight
     }
     stored = {}
     for name, _ in network.named_parameters():
-        for transposed in (False, True):
-            tensor = f"network.{name}{TRANSPOSED if transposed else ''}"
+        for (place, part), transposed in product([(name, None), *joined_places(name)], (False, True)):
+            tensor = f"network.{place}{TRANSPOSED if transposed else ''}"
             if tensor in graph_of:
-                stored[name] = _StoredWeight(graph_of[tensor], tensor, transposed)
+                stored[name] = _StoredWeight(graph_of[tensor], tensor, transposed, part=part)
             elif (rounded := f"{tensor}_quantized") in graph_of:
                 zero_point = f"{tensor}_zero_point" if f"{tensor}_zero_point" in graph_of else None
-                stored[name] = _StoredWeight(graph_of[rounded], rounded, transposed, f"{tensor}_scale", zero_point)
+                scale = f"{tensor}_scale"
+                stored[name] = _StoredWeight(graph_of[rounded], rounded, transposed, scale, zero_point, part)
     return stored
 
 
@@ -96,6 +113,8 @@ def read_network(bundle: Bundle) -> Network[Any]:
             values -= to_array(tensors[weight.zero_point])
         if weight.scale:
             values *= to_array(tensors[weight.scale])
+        if weight.part is not None:
+            values = np.split(values, len(PROJECTIONS), axis=-1)[weight.part]
         with torch.no_grad():
             network.get_parameter(name).copy_(torch.from_numpy(values.T if weight.transposed else values))
     return network.eval()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -22,6 +22,9 @@ NEVER = -1e4
 
 class Network(nn.Module, Generic[SchemeT]):
     """An encoder and its heads. Each of the scheme's stages is a method that returns a tuple of tensors."""
+
+    masks_words: ClassVar[bool] = False
+    """Whether its attention mask hides more than padding."""
 
     def __init__(self, encoder: PreTrainedModel, scheme: SchemeT) -> None:
         super().__init__()

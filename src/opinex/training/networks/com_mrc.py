@@ -40,6 +40,8 @@ class SentimentAttention(nn.Module):
 
 
 class ComMrcNetwork(Network[ComMrc]):
+    masks_words = True
+
     def __init__(self, encoder: PreTrainedModel, scheme: ComMrc) -> None:
         super().__init__(encoder, scheme)
         size, options = self.hidden_size, scheme.options

@@ -8,14 +8,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import PreTrainedModel
 
-from opinex.schemes.base import Arrays, sentiment_class
+from opinex.schemes.base import ASPECT, OPINION, Arrays, sentiment_class
 from opinex.schemes.span_pair import SpanPair
 from opinex.training.networks.base import Network, Stage
-from opinex.training.networks.pooling import at, each_ahead, range_max, range_mean
+from opinex.training.networks.pooling import at, each_ahead, range_max
 
 _MAX_DISTANCE = 16
 # Start, end and mean for the aspect; the same for the opinion; and the words between them.
 _PAIR_FEATURES = 7
+_OWN = ((0, 1, 2), (3, 4, 5))
 _NEW_CLASS_HANDICAP = 2.0
 
 
@@ -45,31 +46,34 @@ class SpanPairNetwork(Network[SpanPair]):
         super().take_weights({**earlier, "pair_classifier.weight": weight, "pair_classifier.bias": bias})
 
     def spans(self, input_ids: Tensor, attention_mask: Tensor, slot_pieces: Tensor) -> tuple[Tensor, Tensor]:
+        return self.scored_spans(self.encode(input_ids, attention_mask), slot_pieces)
+
+    def scored_spans(self, hidden: Tensor, slot_pieces: Tensor) -> tuple[Tensor, Tensor]:
         """Each slot's features for the pair stage, and each span's aspect and opinion logits."""
-        hidden = self.encode(input_ids, attention_mask)
-        slots = self.dropout(hidden.gather(1, slot_pieces.unsqueeze(-1).expand(-1, -1, self.hidden_size)))
-        size = self.scheme.options.head_size
-        start, end, inside = self.span_features(slots).split(size, dim=-1)
-        ends, insides = (each_ahead(values, self.scheme.options.max_span_words) for values in (end, inside))
-        pooled = accumulate(insides, torch.maximum)
-        by_width = [last + inner for last, inner in zip(ends, pooled, strict=True)]
-        spans = torch.stack(by_width, dim=2) + start.unsqueeze(2) + self.widths
+        size, widths = self.scheme.options.head_size, self.scheme.options.max_span_words
+        rows = torch.arange(hidden.size(0), device=hidden.device).unsqueeze(1)
+        slots = self.dropout(at(hidden, slot_pieces + rows * hidden.size(1), self.hidden_size))
+        start, end, inside = self.span_features(slots).unsqueeze(2).split(size, dim=-1)
+        pooled = torch.cat([*accumulate(each_ahead(inside, widths), torch.maximum)], dim=2)
+        spans = torch.cat(each_ahead(end, widths), dim=2) + pooled + start + self.widths
         return self.pair_features(slots), self.span_classifier(functional.gelu(spans))
 
     def pairs(self, features: Tensor, pairs: Tensor) -> tuple[Tensor]:
-        row, aspect_first, aspect_last, opinion_first, opinion_last = (pairs[:, column] for column in range(5))
-        parts = features.split(self.scheme.options.head_size, dim=-1)
-        base = row * features.size(1)
-        aspect = _span_vectors(*parts[:3], first=base + aspect_first, last=base + aspect_last)
-        opinion = _span_vectors(*parts[3:6], first=base + opinion_first, last=base + opinion_last)
+        # Aspects and opinions go through each step together, since an operator costs more than its arithmetic here.
+        size, places = self.scheme.options.head_size, pairs[:, 1:] + pairs[:, :1] * features.size(1)
+        firsts, lasts = places[:, 0::2], places[:, 1::2]
+        own = at(features, torch.stack([firsts, lasts, firsts], dim=-1) * _PAIR_FEATURES + pairs.new_tensor(_OWN), size)
+        totals = features.reshape(features.size(0), -1, _PAIR_FEATURES, size)[:, :, 2::3].cumsum(dim=1)
+        roles = pairs.new_tensor([ASPECT, OPINION])
+        sums = at(totals, 2 * lasts + roles, size) - (at(totals, 2 * firsts + roles, size) - own[:, :, 2])
+        spans = functional.gelu(own[:, :, 0] + own[:, :, 1] + sums / (lasts - firsts + 1).unsqueeze(-1))
+        aspect, opinion = spans[:, 0], spans[:, 1]
 
-        implicit = aspect_first == 0
-        first = torch.where(implicit, opinion_first, torch.minimum(aspect_first, opinion_first))
-        between = range_max(parts[6], base + first, base + torch.maximum(aspect_last, opinion_last))
-        gap = (opinion_first - aspect_last).clamp(min=0) - (aspect_first - opinion_last).clamp(min=0)
-        distance = torch.where(
-            implicit, 2 * _MAX_DISTANCE + 1, gap.clamp(-_MAX_DISTANCE, _MAX_DISTANCE) + _MAX_DISTANCE
-        )
+        implicit = pairs[:, 1] == 0
+        first = torch.where(implicit, firsts[:, 1], firsts.amin(dim=1))
+        between = range_max(features[:, :, -size:], first, lasts.amax(dim=1))
+        gaps = (firsts - lasts.flip(1)).clamp(0, _MAX_DISTANCE)
+        distance = torch.where(implicit, 2 * _MAX_DISTANCE + 1, gaps[:, 1] - gaps[:, 0] + _MAX_DISTANCE)
 
         mixed = self.pair_mixer(torch.cat([aspect, opinion, aspect * opinion, between], dim=-1))
         return (self.pair_classifier(self.dropout(functional.gelu(mixed + self.distances[distance]))),)
@@ -87,7 +91,3 @@ class SpanPairNetwork(Network[SpanPair]):
         (pair_logits,) = stage("pairs", features=features, pairs=chosen["pairs"])
         pair_loss = functional.cross_entropy(pair_logits, chosen["classes"], reduction="sum")
         return (span_loss + pair_loss) / len(logits)
-
-
-def _span_vectors(start: Tensor, end: Tensor, inside: Tensor, *, first: Tensor, last: Tensor) -> Tensor:
-    return functional.gelu(at(start, first) + at(end, last) + range_mean(inside, first, last))

@@ -1,0 +1,1 @@
+"""Builds the fast English model, a student of the default one."""
