@@ -1,8 +1,7 @@
-"""Peak memory of `opinex extract` at 10,000 and 100,000 rows."""
+"""Peak memory of `opinex extract` on a file and on one with ten times its rows."""
 
 import csv
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -11,8 +10,9 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from processes import WARM_UP, compile_package, run, text_file
+from recording import Record, RecordOption
 
-ROWS = (10_000, 100_000)
 FORMATS = (("csv", "csv"), ("jsonl", "xlsx"), ("parquet", "parquet"))
 # In a process of its own, since a child's peak memory starts from its parent's.
 TO_PARQUET = (
@@ -20,16 +20,8 @@ TO_PARQUET = (
 )
 
 
-def wait_for_peak_megabytes(process: subprocess.Popen[bytes], name: str) -> float:
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"opinex {name} failed")
-    return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-
-
 def peak_megabytes(*arguments: object) -> float:
-    process = subprocess.Popen([sys.executable, "-m", "opinex", *map(str, arguments)], stderr=subprocess.DEVNULL)
-    return wait_for_peak_megabytes(process, str(arguments[0]))
+    return run(*arguments).megabytes
 
 
 def invented_rows(count: int, text_every: int) -> Iterator[dict[str, str]]:
@@ -49,17 +41,23 @@ def write_inputs(folder: Path, count: int, text_every: int) -> None:
 
 
 def main(
-    text_every: Annotated[int, typer.Option(min=1, help="Only every nth invented row has a text, to save time.")] = 10,
+    rows: Annotated[int, typer.Option(min=10, help="The rows of the larger file.")] = 100_000,
+    text_every: Annotated[int, typer.Option(min=1, help="Only every nth invented row has a text, to save time.")] = 50,
+    record_file: RecordOption = None,
 ) -> None:
+    record, runs = Record(record_file, text_every=text_every), []
+    compile_package()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for count in ROWS:
+        run("extract", text_file(folder / "warm-up.txt", WARM_UP))
+        for count in (rows // 10, rows):
             write_inputs(folder, count, text_every)
             for source, target in FORMATS:
-                peak = peak_megabytes(
-                    "extract", folder / f"in.{source}", "--column", "review", "-o", folder / f"out.{target}"
-                )
-                print(f"{count:,} rows, {source} to {target}: {peak:.0f} MB", flush=True)
+                output = folder / f"out-{count}.{target}"
+                peak = peak_megabytes("extract", folder / f"in.{source}", "--column", "review", "-o", output)
+                runs.append({"rows": count, "in": source, "out": target, "megabytes": round(peak)})
+                print(runs[-1], flush=True)
+                record.update(runs=runs)
 
 
 if __name__ == "__main__":

@@ -4,20 +4,20 @@ import asyncio
 import json
 import re
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from itertools import cycle, islice
 from pathlib import Path
 from statistics import quantiles
-from typing import Annotated, Any
+from typing import Any
 
 import typer
-from speed import EXTRACT, benchmark_sentences
+from processes import OPINEX, compile_package, run, text_file
+from recording import Record, RecordOption, Round, print_summary, summary
+from sentences import CountOption, DataOption, benchmark_sentences
 
 CLIENTS = 16
-ROUNDS = 4
+ROUNDS = 3
 Case = tuple[bytes, list[dict[str, Any]]]
 """A request, and the results that the command gave for its text."""
 
@@ -25,7 +25,7 @@ Case = tuple[bytes, list[dict[str, Any]]]
 def case_of(record: dict[str, Any]) -> Case:
     body = json.dumps({"texts": [record["text"]]}).encode()
     request = b"POST /v1/extract HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body)
-    return request, [{"text": record["text"], "triplets": record["triplets"]}]
+    return request, [{key: value for key, value in record.items() if key not in ("row", "fields")}]
 
 
 async def client(port: int, cases: Iterator[Case]) -> list[tuple[float, bool]]:
@@ -50,34 +50,47 @@ def megabytes(process: int) -> float:
     return int(re.findall(r"VmRSS:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[0]) / 1024
 
 
-def main(
-    data: Annotated[Path, typer.Option(help="Where `opinex data download aste-v2` put the sets.")] = Path("data"),
-    requests: Annotated[int, typer.Option(min=100)] = 20_000,
-) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "sentences.txt")
-        file.write_text("\n".join(benchmark_sentences(data)), encoding="utf-8")
-        start = time.perf_counter()
-        lines = subprocess.check_output([*EXTRACT, file], stderr=subprocess.DEVNULL).splitlines()
-        command_rate = len(lines) / (time.perf_counter() - start)
-    cases = cycle([case_of(json.loads(line)) for line in lines])
-    answers, memory = [], []
-    serve = [sys.executable, "-m", "opinex", "serve", "--port", "0"]
-    with subprocess.Popen(serve, stderr=subprocess.PIPE, text=True) as server:
+def one_round(file: Path, port: int, server: int) -> Round:
+    """The command reads the file, and then the server gets each of its sentences once."""
+    command = run("extract", file)
+    cases = [case_of(json.loads(line)) for line in command.lines]
+    start = time.perf_counter()
+    answers = asyncio.run(load(port, iter(cases)))
+    seconds = time.perf_counter() - start
+    percentiles = quantiles((1000 * waited for waited, _ in answers), n=100, method="inclusive")
+    return {
+        "command": {"rate": round(len(cases) / command.seconds, 2)},
+        "server": {
+            "rate": round(len(answers) / seconds, 2),
+            "requests": len(cases),
+            "wrong": len(cases) - sum(right for _, right in answers),
+            "p50_ms": round(percentiles[49]),
+            "p99_ms": round(percentiles[98]),
+            "megabytes": round(megabytes(server)),
+        },
+    }
+
+
+def main(data: DataOption = Path("data"), count: CountOption = None, record_file: RecordOption = None) -> None:
+    """Each round has other sentences, since the server answers a repeated one from memory."""
+    sentences = benchmark_sentences(data, count)
+    record, rounds = Record(record_file, clients=CLIENTS), []
+    compile_package()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen([*OPINEX, "serve", "--port", "0"], stderr=subprocess.PIPE, text=True) as server,
+    ):
         try:
-            port = int(server.stderr.readline().rpartition(":")[2])
-            start = time.perf_counter()
-            for _ in range(ROUNDS):
-                answers += asyncio.run(load(port, islice(cases, requests // ROUNDS)))
-                memory.append(f"{megabytes(server.pid):.0f} MB after {len(answers):,}")
-            rate = len(answers) / (time.perf_counter() - start)
+            port, file = int(server.stderr.readline().rpartition(":")[2]), Path(folder, "sentences.txt")
+            # In English alone, since the server would keep the multilingual model in memory.
+            one_round(text_file(file, ["The waiter was rude.", "Great sound."]), port, server.pid)
+            for number in range(ROUNDS):
+                rounds.append(one_round(text_file(file, sentences[number::ROUNDS]), port, server.pid))
+                print(f"round {number + 1}: {rounds[-1]}", flush=True)
+                record.update(summary=summary(rounds, ["command"]), rounds=rounds)
         finally:
             server.terminate()
-    percentiles = quantiles((1000 * seconds for seconds, _ in answers), n=100)
-    print(f"{rate:.0f} requests a second, {rate / command_rate:.0%} of the command's {command_rate:.0f}")
-    print(f"p50 {percentiles[49]:.0f} ms, p99 {percentiles[98]:.0f} ms")
-    print(f"{sum(right for _, right in answers):,} right answers to {requests:,} requests")
-    print(", ".join(memory))
+    print_summary(summary(rounds, ["command"]), "command")
 
 
 if __name__ == "__main__":

@@ -1,127 +1,137 @@
-"""The speed of the whole `opinex extract` process, start-up included, beside its yardsticks. Run it on idle cores."""
+"""The speed of the whole `opinex extract` process with each bundled model, and its yardsticks. Run it on idle cores."""
 
 import json
 import os
 import subprocess
 import sys
 import tempfile
-import time
-from collections import defaultdict
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from statistics import median
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any
 
 import typer
-from memory import wait_for_peak_megabytes
+from processes import OPINEX, WARM_UP, compile_package, run, text_file
+from recording import Record, RecordOption, Round, in_turn, print_summary, summary
+from sentences import CountOption, DataOption, benchmark_sentences
 
-from opinex.bundle import BUNDLED, read_manifest
-from opinex.cli.terminal import markdown_table
-from opinex.labels.datasets import read_split
-from opinex.runtime.workers import usable_cores
+from opinex.bundle import read_manifest
 
-EXTRACT = [sys.executable, "-m", "opinex", "extract"]
+EXTRACT = [*OPINEX, "extract"]
 YARDSTICKS = Path(__file__).parent / "yardsticks"
-LENGTHS = (10_000, 100_000, 1_000_000)
+RELEASE_1 = "71c2601"
+LENGTHS = (30_000, 300_000)
 # An fp32 model on BERT-base would take minutes over all the sentences.
 SAMPLE_STEP = 20
 # Each of these would hold a yardstick below what the machine can do.
 HANDICAPS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS")
+CODEBOOK = [
+    "topic,description",
+    'Food,"meals, drinks, taste"',
+    'Staff,"waiters, service, support"',
+    'Price,"cost, value for money"',
+    'Hardware,"screen, battery, keyboard"',
+    'Software,"programs, operating system"',
+]
+BASES = ("default", "fast", "release 1", "ceiling")
+Measure = Callable[[], dict[str, Any]]
 
 
-class Timing(NamedTuple):
-    first_result: float
-    seconds: float
-    records: int
-    megabytes: float
+def extraction(file: Path, *flags: object, environment: Mapping[str, str] | None = None) -> Measure:
+    """Warms the command up, and gives the function that times it."""
+    run("extract", text_file(file.with_name("warm-up.txt"), WARM_UP), *flags, environment=environment)
+
+    def measure() -> dict[str, Any]:
+        done = run("extract", file, *flags, environment=environment)
+        if len(done.lines) != (count := file.read_bytes().count(b"\n")):
+            raise SystemExit(f"{count:,} sentences gave {len(done.lines):,} records.")
+        return {
+            "rate": round(count / done.seconds, 2),
+            "first_result": round(done.first_line or 0, 2),
+            "megabytes": round(done.megabytes),
+            "read_by": dict(Counter(json.loads(line)["model"] for line in done.lines).most_common()),
+        }
+
+    return measure
 
 
-def benchmark_sentences(data: Path) -> list[str]:
-    """The distinct sentences of 14res, 14lap and 16res; 15res is a part of 16res."""
-    splits = [(f"aste-v2/{name}", split) for name in ("14res", "14lap", "16res") for split in ("train", "dev", "test")]
-    return list(dict.fromkeys(example.text for split in splits for example in read_split(data, *split)))
-
-
-def timed(*arguments: object) -> Timing:
-    start = time.perf_counter()
-    process = subprocess.Popen([*EXTRACT, *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-    arrivals = [time.perf_counter() - start for _ in process.stdout or ()]
-    megabytes = wait_for_peak_megabytes(process, f"extract {' '.join(map(str, arguments))}")
-    return Timing(arrivals[0], time.perf_counter() - start, len(arrivals), megabytes)
-
-
-def extract_rate(*arguments: object) -> float:
-    timing = timed(*arguments)
-    return timing.records / timing.seconds
-
-
-def yardstick(script: str, *arguments: Path, python: str | Path = sys.executable) -> float:
+def yardstick(script: str, python: str | Path = sys.executable) -> dict[str, Any]:
     environment = {name: value for name, value in os.environ.items() if name not in HANDICAPS}
-    return float(subprocess.check_output([python, YARDSTICKS / script, *arguments], env=environment).split()[-1])
+    printed = subprocess.check_output([python, YARDSTICKS / script], env=environment)
+    return {"rate": round(float(printed.split()[-1]), 2)}
 
 
-def compare(file: Path, others: dict[str, Callable[[], float]], repeats: int) -> dict[str, object]:
-    """Takes turns, so that a slow minute falls on all alike."""
-    ours, rates = [], defaultdict(list)
-    for _ in range(repeats):
-        ours.append(timed(file))
-        for name, measure in others.items():
-            rates[name].append(measure())
-    first_result, seconds, records, megabytes = map(median, zip(*ours, strict=True))
-    rate = records / seconds
-    rows = [[name, f"{median(each):.1f}", rate / median(each)] for name, each in rates.items()]
-    print(f"{records:,.0f} sentences on {usable_cores()} cores")
-    print(f"first result after {first_result:.2f} s; at most {megabytes:.0f} MB\n")
-    print(markdown_table(["", "sentences a second", "extract's rate over it"], [["extract", f"{rate:.1f}", ""], *rows]))
-    medians = {"extract": rate, **{name: median(each) for name, each in rates.items()}}
+def release_1_environment(folder: Path) -> dict[str, str]:
+    """Unpacks release 1. In this environment, the same Python and libraries run its code and its model."""
+    archive = subprocess.check_output(["git", "archive", RELEASE_1, "src/opinex"], cwd=Path(__file__).parent.parent)
+    subprocess.run(["tar", "-xf", "-", "-C", folder], input=archive, check=True)
+    compile_package(folder / "src")
+    environment = os.environ | {"PYTHONPATH": str(folder / "src")}
+    where = [sys.executable, "-c", "import opinex; print(opinex.__file__)"]
+    imported = Path(subprocess.check_output(where, env=environment, text=True).strip())
+    if not imported.is_relative_to(folder):
+        raise SystemExit(f"Release 1 would not be the code that runs: Python imports {imported}.")
+    return environment
+
+
+def contenders_on(file: Path) -> dict[str, Measure]:
+    """Those whose ratio matters most are neighbours."""
     return {
-        "sentences": round(records),
-        "cores": usable_cores(),
-        "repeats": repeats,
-        "seconds to the first result": round(first_result, 2),
-        "megabytes": round(megabytes),
-        "sentences a second": {name: round(each, 1) for name, each in medians.items()},
+        "ceiling": partial(yardstick, "bert_ceiling.py"),
+        "fast with topics": extraction(file, "--fast", "--topics", text_file(file.with_name("topics.csv"), CODEBOOK)),
+        "fast": extraction(file, "--fast"),
+        "default": extraction(file),
+        "release 1": extraction(file, environment=release_1_environment(file.parent)),
+        "multilingual": extraction(file, "--model", "multilingual"),
     }
 
 
-def one_long_text(sentences: list[str], folder: Path) -> list[list[object]]:
-    text, file, rows = " ".join(sentences), folder / "long.jsonl", []
-    for length in LENGTHS:
-        file.write_text(json.dumps({"text": (text * (length // len(text) + 1))[:length]}), encoding="utf-8")
-        timing = timed(file, "--column", "text")
-        rows.append([f"{length:,}", round(timing.seconds, 1), f"{timing.megabytes:.0f}"])
-    print(f"\n{markdown_table(['characters in one text', 'seconds', 'MB'], rows)}")
-    return rows
+def take_turns(contenders: dict[str, Measure], once: dict[str, Measure], repeats: int, record: Record) -> None:
+    rounds: list[Round] = []
+    for number in range(repeats):
+        rounds.append({})
+        for name, measure in in_turn((contenders if number else contenders | once).items(), number):
+            rounds[-1][name] = measure()
+            print(f"round {number + 1}, {name}: {rounds[-1][name]}", flush=True)
+            record.update(summary=summary(rounds, BASES), rounds=rounds)
+    print_summary(summary(rounds, BASES), "default")
+
+
+def one_long_text(text: str, file: Path) -> dict[str, float]:
+    file.write_text(json.dumps({"text": text}), encoding="utf-8")
+    done = run("extract", file, "--column", "text")
+    return {"characters": len(text), "seconds": round(done.seconds, 1), "megabytes": round(done.megabytes)}
 
 
 def main(
-    data: Annotated[Path, typer.Option(help="Where `opinex data download aste-v2` put the sets.")] = Path("data"),
+    data: DataOption = Path("data"),
     model: Annotated[list[Path] | None, typer.Option(help="A model folder to time too. Can be repeated.")] = None,
     pyabsa: Annotated[Path | None, typer.Option(help="The Python of an environment with pyabsa==2.4.2.")] = None,
-    repeats: Annotated[int, typer.Option(min=1, help="The median of this many runs is shown.")] = 3,
-    record: Annotated[Path | None, typer.Option(help="Also write the figures to this JSON file.")] = None,
+    repeats: Annotated[int, typer.Option(min=1, help="The rounds, of which the median is shown.")] = 3,
+    count: CountOption = None,
+    record_file: RecordOption = None,
 ) -> None:
-    sentences = benchmark_sentences(data)
-    with tempfile.TemporaryDirectory() as folder:
-        file, sample = Path(folder, "sentences.txt"), Path(folder, "sample.txt")
-        file.write_text("\n".join(sentences), encoding="utf-8")
-        sample.write_text("\n".join(sentences[::SAMPLE_STEP]), encoding="utf-8")
-        others: dict[str, Callable[[], float]] = {
-            "extract --threads 1": partial(extract_rate, file, "--threads", 1),
-            "its bare encoder": partial(yardstick, "bare_encoder.py", file),
-            "fp32 BERT-base's ceiling": partial(yardstick, "bert_ceiling.py"),
-        }
+    sentences = benchmark_sentences(data, count)
+    compile_package()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        file = text_file(folder / "sentences.txt", sentences)
+        sample = text_file(folder / "sample.txt", sentences[::SAMPLE_STEP])
+        contenders = contenders_on(file)
         for path in model or ():
             manifest = read_manifest(path)
             texts = file if manifest.quantised else sample
-            others[f"{manifest.arch}, {path.name}"] = partial(extract_rate, texts, "--model", path)
+            contenders[f"{manifest.arch}, {path.name}"] = extraction(texts, "--model", path)
         if pyabsa:
-            others["PyABSA's network"] = partial(yardstick, "pyabsa_network.py", python=pyabsa)
-        figures = compare(file, others, repeats)
-        figures["one long text: characters, seconds, megabytes"] = one_long_text(sentences, Path(folder))
-    if record:
-        record.write_text(json.dumps({"model": read_manifest(BUNDLED).name, **figures}, indent=1) + "\n")
+            contenders["PyABSA's network"] = partial(yardstick, "pyabsa_network.py", pyabsa)
+        record = Record(record_file, sentences=len(sentences))
+        take_turns(contenders, {"one thread": extraction(file, "--threads", 1)}, repeats, record)
+        joined, long_texts = " ".join(sentences), []
+        for text in dict.fromkeys(joined[:length] for length in LENGTHS):
+            long_texts.append(one_long_text(text, folder / "long.jsonl"))
+            print(f"one long text: {long_texts[-1]}", flush=True)
+            record.update(long_texts=long_texts)
 
 
 if __name__ == "__main__":
