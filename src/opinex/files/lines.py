@@ -60,6 +60,10 @@ def _detected_encoding(file: BinaryIO, name: str, fix: str) -> str:
     return found["encoding"]
 
 
+def _has_undecoded_byte(line: str) -> bool:
+    return not line.isascii() and bool(_UNDECODED_BYTE.search(line))
+
+
 def decoded_lines(
     file: BinaryIO, name: str, encoding: str | None = None, fix: str = "Save it as UTF-8."
 ) -> Iterator[str]:
@@ -75,7 +79,7 @@ def decoded_lines(
             if len(line) > MAX_LINE_CHARACTERS:
                 raise OpinexError(f"{name}, line {number}: over {MAX_LINE_CHARACTERS:,} characters. Split it.")
             # UTF-16 without its mark passes for UTF-8 with every other byte zero.
-            if _UNDECODED_BYTE.search(line) or (number == 1 and 3 * line.count("\0") >= len(line)):
+            if _has_undecoded_byte(line) or (number == 1 and 3 * line.count("\0") >= len(line)):
                 raise UnicodeError
             yield line.removeprefix("\ufeff") if number == 1 else line
             number += 1

@@ -39,14 +39,17 @@ def reviews_of(table: Table, wanted: Sequence[str]) -> Reviews:
 
 
 def _review(number: int, cells: Cells, chosen: list[str], *, keys_vary: bool) -> Review:
-    if keys_vary:
+    if keys_vary and not all(column in cells.values for column in chosen):
         spelled = {comparable(key): key for key in cells.values}
         chosen = [column if column in cells.values else spelled.get(comparable(column), column) for column in chosen]
     values = [cells.values.get(column) for column in chosen]
     text = _BETWEEN_COLUMNS.join(str(value) for value in values if value not in (None, ""))
     if error := cells.error or text_problem(text, values):
         return Review(number, "", cells.values, f"{cells.place}: {error}")
-    return Review(number, text, {key: value for key, value in cells.values.items() if [key] != chosen})
+    fields = dict(cells.values)
+    if len(chosen) == 1:
+        fields.pop(chosen[0], None)
+    return Review(number, text, fields)
 
 
 def text_problem(text: str, values: list[Any]) -> str | None:

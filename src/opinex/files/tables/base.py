@@ -6,6 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+# Looked up before anything else, since nearly every cell of a large file has one of them.
+_PLAIN_TYPES = frozenset((str, int, bool, type(None)))
+
 
 class Cells(NamedTuple):
     """One row. With an `error` it could not be read, and `values` holds what there is of it."""
@@ -51,9 +54,11 @@ def distinct_names(names: Iterable[str]) -> list[str]:
 
 def plain(value: Any) -> Any:
     """The value as JSON can hold it."""
+    if type(value) in _PLAIN_TYPES:
+        return value
     if isinstance(value, float):
         return value if math.isfinite(value) else None
-    if value is None or isinstance(value, str | int):
+    if isinstance(value, str | int):
         return value
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
@@ -62,6 +67,11 @@ def plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [plain(inner) for inner in value]
     return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+
+
+def are_plain(values: Iterable[Any]) -> bool:
+    """A quick look that spares most rows a call of `plain` for each cell."""
+    return _PLAIN_TYPES.issuperset(map(type, values))
 
 
 def is_blank(value: Any) -> bool:

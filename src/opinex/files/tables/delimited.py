@@ -92,17 +92,22 @@ def _grid(lines: Iterable[str], separator: str, *, spaced: bool = False) -> Iter
             taken.append(line)
         return line[1] if line else None
 
-    widest = 0
+    def new_reader() -> Iterator[list[str]]:
+        return csv.reader(iter(next_line, None), delimiter=separator, strict=True, skipinitialspace=spaced)
+
+    widest, reader = 0, new_reader()
     for row in count(1):
         taken.clear()
         try:
-            cells = next(csv.reader(iter(next_line, None), delimiter=separator, strict=True, skipinitialspace=spaced))
+            cells = next(reader)
             if separator == "\t" and len(taken) > 1 and _are_rows([line for _, line in taken], len(cells), widest):
                 raise csv.Error
         except StopIteration:
             return
         except csv.Error:
             again.extendleft(reversed(taken[1:]))
+            # An open quote may have taken the old one to the end of the lines.
+            reader = new_reader()
             cells = list(map(_unquoted, loose_cell.findall(taken[0][1].rstrip("\r\n") + separator)))
         line, widest = taken[0][0], max(widest, len(cells))
         yield GridRow(f"line {line}" if line == row else f"line {line} (row {row} in a spreadsheet)", cells)

@@ -33,7 +33,11 @@ class GridRow(NamedTuple):
 
     @property
     def extent(self) -> int:
-        return max((number for number, cell in enumerate(self.cells, 1) if not is_blank(cell)), default=0)
+        """The number of the last filled cell, or 0."""
+        extent = len(self.cells)
+        while extent and is_blank(self.cells[extent - 1]):
+            extent -= 1
+        return extent
 
 
 def table_of_grid(
@@ -43,7 +47,7 @@ def table_of_grid(
 
     Only where cells are `separated` by a character is one beyond the header a sign of a broken row.
     """
-    rows = (row for row in grid if row.filled or (lone_cells and row.cells == [""]))
+    rows = (row for row in grid if row.extent or (lone_cells and row.cells == [""]))
     sample = list(islice(rows, _SAMPLE_ROWS))
     filled = [row for row in sample if row.filled]
     if not filled:
@@ -180,5 +184,6 @@ def _named(row: GridRow, names: list[str], width: int, *, separated: bool) -> Ce
             error = f"{extent} cells under a header of {len(names)}; put quotes round a cell that holds the separator"
         names = distinct_names([*names, *[""] * (extent - len(names))])
     values = dict(zip(names[:width], chain(row.cells, repeat("")), strict=False))
-    values |= {names[n]: row.cells[n] for n in range(width, extent) if not is_blank(row.cells[n])}
+    if extent > width:
+        values |= {names[n]: row.cells[n] for n in range(width, extent) if not is_blank(row.cells[n])}
     return Cells(row.place, values, error)

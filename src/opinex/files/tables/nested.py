@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from opinex.files.tables.base import Cells, Table, is_blank, plain
+from opinex.files.tables.base import Cells, Table, are_plain, is_blank, plain
 from opinex.files.tables.dotted import dotted
 from opinex.files.tables.json_shapes import records_in
 from opinex.files.tables.names import comparable
@@ -136,11 +136,12 @@ def _short_fields(record: dict[str, Any], but: str) -> dict[str, Any]:
 
 def _cells(item: Item, layout: Layout, parents: dict[str, Any] | None = None) -> Cells:
     place, value, error = item
-    if _deeper_than(value, MAX_NESTING):
+    is_flat = isinstance(value, dict) and are_plain(value.values())
+    if not is_flat and _deeper_than(value, MAX_NESTING):
         return Cells(place, {}, f"nested more than {MAX_NESTING} levels deep")
     if isinstance(value, list):
         return Cells(place, {"line": plain(value)}, "a list, where an object or a string was expected")
-    values = plain(value if isinstance(value, dict) else {"text": value})
+    values = dict(value) if is_flat else plain(value if isinstance(value, dict) else {"text": value})
     if error:
         return Cells(place, values, error)
     if layout.text_is_nested:
