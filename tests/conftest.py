@@ -133,22 +133,6 @@ def server():
         yield running
 
 
-@pytest.fixture(scope="module")
-def cluster():
-    """A real Ray on loopback, which processes that the tests start find through RAY_ADDRESS."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
-        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-        # Its workers otherwise give way to everything else on a busy machine.
-        patch.setenv("RAY_worker_niceness", "0")
-        import ray
-
-        context = ray.init("local", num_cpus=2, include_dashboard=False, object_store_memory=200_000_000)
-        patch.setenv("RAY_ADDRESS", context.address_info["gcs_address"])
-        yield
-        ray.shutdown()
-
-
 @pytest.fixture
 def beside_examples(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")

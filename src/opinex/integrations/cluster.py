@@ -1,32 +1,29 @@
-"""Sends the texts of files through a Ray cluster, and hands their triplets back in order.
-
-The files are read on this machine, so the workers need no shared disk.
-"""
+"""Joins a Ray cluster, and spreads work over its cores, in order and in bounded memory."""
 
 import logging
 import os
 import pickle
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import contextmanager
-from itertools import islice
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any, Generic, TypeVar
+from unittest.mock import patch
+from uuid import uuid4
 
-import pyarrow
+import numpy as np
 
 from opinex.errors import OpinexError
-from opinex.files.reviews import Review, reviews_of
-from opinex.files.tables import Reading, open_table
-from opinex.result import Result
-from opinex.runtime.engine import Engine
-from opinex.types import Example
+
+Task = TypeVar("Task")
+Answer = TypeVar("Answer")
+Kept = TypeVar("Kept")
 
 log = logging.getLogger(__name__)
 
-# A block is the work that one worker takes at a time, and that is done again if it dies.
-_BLOCK_BYTES = (64_000, 1_000_000)
-_BLOCKS_PER_WORKER = 16
-_TEXTS_PER_BATCH = 8
+# Enough to outlast the loss of several machines, while a task that kills its worker still ends the run.
+_RETRIES = 10
+_TASKS_AHEAD_PER_WORKER = 4
+_received: dict[str, Callable[[Any], Any]] = {}
 
 
 @contextmanager
@@ -37,19 +34,19 @@ def connected(address: str | None) -> Iterator[None]:
     """
     if address and address.startswith(("ray://", "http://", "https://")):
         raise OpinexError(
-            f"{address}: Ray Data needs a machine of the cluster. Run this on one, or through "
+            f"{address}: a run on Ray needs a machine of the cluster. Run this on one, or through "
             "`ray job submit`, with `address='auto'`."
         )
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-    # Ray's core prints notices about Ray Data's own workings as errors. Real failures come as exceptions.
+    # Ray's core prints notices about its own workings as errors. Real failures come as exceptions.
     os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
-    import ray.data
+    import ray
 
-    logging.getLogger("ray.data").setLevel(logging.CRITICAL)
     ours = not ray.is_initialized()
     try:
         if ours:
-            ray.init(address, include_dashboard=False, log_to_driver=False, logging_level=logging.ERROR)
+            with no_dashboard_process():
+                ray.init(address, include_dashboard=False, log_to_driver=False, logging_level=logging.ERROR)
     except (ConnectionError, ValueError, RuntimeError) as error:
         raise OpinexError(f"{address or 'Ray'}: no cluster answers ({error}). Check it with `ray status`.") from None
     try:
@@ -62,103 +59,55 @@ def connected(address: str | None) -> Iterator[None]:
             ray.shutdown()
 
 
-class _Answer(NamedTuple):
-    """Pickled on its way there and back, since Arrow's strings refuse lone surrogates."""
-
-    file: Path
-    row: int
-    text: str
-    result: Result | None = None
-    failure: str | None = None
+def no_dashboard_process() -> AbstractContextManager[object]:
+    """With the dashboard and usage statistics off, Ray still starts it, and it asks the clouds' metadata addresses."""
+    return patch("ray._private.node.Node.start_api_server", create=True)
 
 
-class Answers:
-    """The triplets for the reviews of some files, which must be asked for in order.
+class Pool(Generic[Task, Answer]):
+    """Runs one function on the cluster. Ray gives each task to a free core, and to another if that one is lost.
 
-    Work starts at the first that is asked for, and starts again where a resumed run jumps over finished rows.
+    After a failure the running tasks are left to finish, since `ray.cancel` of one just sent can abort this process.
     """
 
-    def __init__(self, files: Sequence[Path], reading: Reading, engine: Engine, workers: int | None) -> None:
-        self._files, self._reading, self._engine, self._workers = files, reading, engine, workers
-        self._answers: Generator[_Answer, None, None] | None = None
+    def __init__(self, work: Callable[[Task], Answer], workers: int | None) -> None:
+        import ray
 
-    def for_review(self, file: Path, review: Review) -> Result:
-        answer = next(self._answers, None) if self._answers else None
-        if answer is None or (answer.file, answer.row) != (file, review.row):
-            if self._answers:
-                self._answers.close()
-            self._answers = self._start(self._files[self._files.index(file) :], skip=review.row - 1)
-            answer = next(self._answers, None)
-        if answer and answer.failure:
-            raise OpinexError(f"Ray could not read {file} on this machine: {answer.failure}")
-        if not answer or answer.result is None or answer.text != review.text:
-            raise OpinexError(
-                f"{file}, row {review.row}: the file changed during the run. Run it again with `resume=True`."
-            )
-        return answer.result
-
-    def _start(self, files: Sequence[Path], skip: int) -> Generator[_Answer, None, None]:
-        import ray.data
-
-        workers = self._workers or int(ray.cluster_resources().get("CPU", 0))
-        if not workers:
+        self.workers = workers or int(ray.cluster_resources().get("CPU", 0))
+        if not self.workers:
             raise OpinexError(
                 "The cluster has no cores yet. Add machines, or say how many to wait for with `workers=`."
             )
-        log.info("Running on %d Ray worker%s.", workers, "s" * (workers > 1))
-        share = sum(file.stat().st_size for file in files) // (workers * _BLOCKS_PER_WORKER)
-        context = ray.data.DataContext.get_current()
-        context.target_max_block_size = min(max(share, _BLOCK_BYTES[0]), _BLOCK_BYTES[1])
-        context.execution_options.preserve_order = True
-        context.enable_progress_bars = context.print_on_execution_start = False
-        dataset = (
-            ray.data.from_items([0])
-            .map_batches(
-                _texts,
-                fn_args=(Path.cwd(), files, self._reading, skip),
-                num_cpus=0,
-                label_selector={"ray.io/node-id": ray.get_runtime_context().get_node_id()},
-            )
-            .map_batches(
-                _Worker,
-                # As a reference, so that a model's weights cross to each machine once.
-                fn_constructor_args=([ray.put(self._engine)],),
-                batch_size=None,
-                batch_format="pyarrow",
-                num_cpus=1,
-                # It starts as soon as there is one, and grows as cores come free.
-                compute=ray.data.ActorPoolStrategy(min_size=1, initial_size=workers, max_size=workers),
-            )
-        )
-        yield from (pickle.loads(row["item"]) for row in dataset.iter_rows())
+        log.info("Running on %d Ray worker%s.", self.workers, "s" * (self.workers > 1))
+        # A model's weights cross to each machine once, and as an array they are not copied for each task.
+        self._work = uuid4().hex, ray.put(np.frombuffer(ray.cloudpickle.dumps(work), np.uint8))
+        self._remote = ray.remote(num_cpus=1, max_retries=_RETRIES)(opinex_task)
+        self._running: list[Any] = []
 
-
-def _texts(_: object, base: Path, files: Sequence[Path], reading: Reading, skip: int) -> Iterator[pyarrow.Table]:
-    def unanswered() -> Iterator[_Answer]:
-        for file in files:
-            row = 0
-            try:
-                with open_table(base / file, reading) as table:
-                    for row, review in enumerate(reviews_of(table, reading.columns).rows, 1):
-                        if file != files[0] or row > skip:
-                            yield _Answer(file, row, review.text)
-            except OpinexError as error:
-                # In its place in the order, so that the rows before it are kept.
-                yield _Answer(file, max(row, skip if file == files[0] else 0) + 1, "", failure=str(error))
-                return
-
-    items = map(pickle.dumps, unanswered())
-    while batch := list(islice(items, _TEXTS_PER_BATCH)):
-        yield pyarrow.table({"item": batch})
-
-
-class _Worker:
-    def __init__(self, references: list[Any]) -> None:
+    def map(self, tasks: Iterable[tuple[Kept, Task]]) -> Iterator[tuple[Kept, Answer]]:
+        """What comes with a task stays on this machine, and is handed back with its answer."""
         import ray
 
-        self._engine: Engine = ray.get(references[0])
+        sent: deque[tuple[Kept, Any]] = deque()
 
-    def __call__(self, batch: pyarrow.Table) -> pyarrow.Table:
-        asked: list[_Answer] = list(map(pickle.loads, batch["item"].to_pylist()))
-        results = zip(asked, self._engine.results(Example(each.text) for each in asked), strict=True)
-        return pyarrow.table({"item": [pickle.dumps(each._replace(result=found)) for each, found in results]})
+        def oldest() -> tuple[Kept, Answer]:
+            kept, reference = sent.popleft()
+            return kept, ray.get(reference)
+
+        for kept, task in tasks:
+            if len(self._running) == self.workers:
+                _, self._running = ray.wait(self._running)
+            self._running.append(self._remote.remote(*self._work, task))
+            sent.append((kept, self._running[-1]))
+            while sent and (sent[0][1] not in self._running or len(sent) > self.workers * _TASKS_AHEAD_PER_WORKER):
+                yield oldest()
+        while sent:
+            yield oldest()
+
+
+def opinex_task(key: str, pickled_work: Any, task: Any) -> Any:
+    """Ray shows this name in its lists of processes and tasks. A worker loads the work once."""
+    if key not in _received:
+        _received.clear()
+        _received[key] = pickle.loads(pickled_work)
+    return _received[key](task)

@@ -1,23 +1,26 @@
 """The job that takes exports through a Ray cluster, to a result file for each."""
 
-from collections import deque
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from opinex.errors import requires_extra
+from opinex.errors import OpinexError, requires_extra
 from opinex.extractor import engine_of
 from opinex.files.output import check_output
-from opinex.files.reviews import reviews_of
+from opinex.files.reviews import Review, reviews_of
 from opinex.files.tables import Reading, TextFormat, open_table
-from opinex.integrations.cluster import Answers, connected
-from opinex.progress import Progress, reporting
+from opinex.integrations.blocks import Block, Finder, Found, blocks_of
+from opinex.integrations.cluster import Pool, connected
+from opinex.progress import Progress
 from opinex.results.many_files import exports_in, open_finished_files
-from opinex.results.records import Record, marked_if_unsuited, record_of_line, record_of_result
-from opinex.results.spool import open_spool
-from opinex.results.tally import Tally, counting
+from opinex.results.records import Record, record_of_line
+from opinex.results.spool import Spool, open_spool, spool_path
+from opinex.results.tally import Tally, add_to, counting
 from opinex.results.topic_placer import TopicPlacer
 from opinex.types import File
+
+# In characters. A block is the work that one worker takes at a time, and that is done again if it dies.
+_SMALLEST_BLOCK, _LARGEST_BLOCK = 32_000, 500_000
+_BLOCKS_PER_WORKER = 16
 
 
 def extract_files(
@@ -55,7 +58,7 @@ def extract_files(
         style: The labelling style.
         language: The language of every text.
         fast: Whether to read English with the fast model, as for `load`.
-        topics: A topic file. This machine sorts the triplets by it.
+        topics: A topic file, which only this machine needs to have.
         min_confidence: The lowest confidence that is kept.
         resume: Whether to keep the rows that an interrupted run with the same arguments finished.
         progress: A function that is told how many rows are done, as for `extract_file`.
@@ -63,9 +66,11 @@ def extract_files(
     Returns:
         The counts of rows and triplets, over all the files.
     """
+    if workers is not None and workers < 1:
+        raise OpinexError(f"`workers=` must be at least 1, not {workers}.")
     engine = engine_of(model, 1, min_confidence, style, language=language, fast=fast)
     reading, topic_file = Reading.of(column, encoding, sheet, format), Path(topics) if topics else None
-    placer = TopicPlacer(topic_file, threads=None)
+    placer = TopicPlacer(topic_file, threads=1)
     identity = engine.identity | placer.identity
     folder, tally = Path(output), Tally()
     names = exports_in(Path(source), folder)
@@ -75,33 +80,57 @@ def extract_files(
         with open_table(file, reading) as table:
             reviews_of(table, reading.columns)
 
-    def records_of(file: Path, answers: Answers) -> Iterator[Record]:
-        target = targets[file]
-        target.parent.mkdir(parents=True, exist_ok=True)
-        check_output(target, file, topic_file)
-        with open_table(file, reading) as table, open_spool(target, file, identity, resume=resume) as spool:
-            reviews = reviews_of(table, reading.columns)
-            new = (record_of_result(each, answers.for_review(file, each), names[file]) for each in reviews.rows)
-            new = (marked_if_unsuited(each, engine.languages) for each in new)
-            yield from chain(spool.replay(reviews.rows), spool.adding(placer.placed(new)))
-            spool.publish(reviews)
+    def count(records: Iterable[Record]) -> None:
+        for _ in counting(records, tally, engine.languages):
+            if progress:
+                progress(tally.rows, None)
 
-    with (
-        requires_extra("ray", "A run on Ray"),
-        connected(address),
-        open_finished_files(folder, {**identity, "reading": repr(reading)}, resume=resume) as finished,
-    ):
-        done = {file for file in names if finished.has(file) and targets[file].exists()}
-        answers = Answers([file for file in names if file not in done], reading, engine, workers)
+    def reviews(file: Path, begun: Spool | None = None) -> Iterator[Review]:
+        with open_table(file, reading) as table:
+            rows = reviews_of(table, reading.columns).rows
+            if begun:
+                count(begun.replay(rows))
+            yield from rows
 
-        def all_records() -> Iterator[Record]:
-            for file in names:
+    with requires_extra("ray", "A run on Ray"), connected(address):
+        pool = Pool(Finder(engine, placer), workers)
+        with open_finished_files(folder, {**identity, "reading": repr(reading)}, resume=resume) as finished:
+            done = {file for file in names if finished.has(file) and targets[file].exists()}
+            begun = {file for file in names if resume and spool_path(targets[file]).exists()}
+            size = _block_characters(names.keys() - done, pool.workers)
+            # One stream for all of them, so that the workers do not wait at the end of each file.
+            untouched = [file for file in names if file not in done and file not in begun]
+            answers = pool.map(each for file in untouched for each in blocks_of(reviews(file), names[file], size))
+            for file, target in targets.items():
                 if file in done:
-                    with targets[file].open("rb") as lines:
-                        yield from map(record_of_line, lines)
-                else:
-                    yield from records_of(file, answers)
-                    finished.add(file)
-
-        deque(reporting(counting(all_records(), tally, engine.languages), progress), maxlen=0)
+                    with target.open("rb") as lines:
+                        count(map(record_of_line, lines))
+                    continue
+                target.parent.mkdir(parents=True, exist_ok=True)
+                check_output(target, file, topic_file)
+                with open_spool(target, file, identity, resume=resume) as spool:
+                    own = pool.map(blocks_of(reviews(file, spool), names[file], size)) if file in begun else answers
+                    _write_one_file(own, spool, tally, progress)
+                finished.add(file)
     return tally
+
+
+def _block_characters(files: Iterable[Path], workers: int) -> int:
+    share = sum(file.stat().st_size for file in files) // (workers * _BLOCKS_PER_WORKER)
+    return min(max(share, _SMALLEST_BLOCK), _LARGEST_BLOCK)
+
+
+def _write_one_file(
+    answers: Iterator[tuple[Block, Found]], spool: Spool, tally: Tally, progress: Progress | None
+) -> None:
+    for block, found in answers:
+        spool.add_lines(block.lines(found))
+        add_to(tally, found.tally)
+        if progress:
+            for rows in range(tally.rows - found.tally.rows + 1, tally.rows + 1):
+                progress(rows, None)
+        if block.failure:
+            raise block.failure
+        if block.ends_file:
+            break
+    spool.publish()

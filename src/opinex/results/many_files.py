@@ -54,13 +54,18 @@ class FinishedFiles:
 
     def __init__(self, path: Path, lines: list[str]) -> None:
         self._path, self._lines = path, set(lines)
+        self._stamps: dict[Path, str] = {}
 
     def has(self, file: Path) -> bool:
-        return _stamp(file) in self._lines
+        return self._first_stamp(file) in self._lines
 
     def add(self, file: Path) -> None:
         with self._path.open("a", encoding="utf-8") as progress:
-            progress.write(_stamp(file))
+            progress.write(self._first_stamp(file))
+
+    def _first_stamp(self, file: Path) -> str:
+        """From before it was read, so that a file which changes during the run does not pass for finished."""
+        return self._stamps.setdefault(file, _stamp(file))
 
 
 def _stamp(file: Path) -> str:

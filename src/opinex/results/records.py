@@ -23,6 +23,7 @@ from opinex.types import (
 
 # Characters that UTF-8 cannot hold, that some readers take for line ends, or that steer a terminal.
 _ESCAPED = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_JSON = json.JSONEncoder(ensure_ascii=False)
 _SIGNS = {"+": "POS", "-": "NEG"}
 _REQUEST_NAMES = ("request", "!")
 
@@ -95,13 +96,28 @@ def record_line(record: Record) -> str:
     return json_line(record.to_dict())
 
 
+def line_around_fields(record: Record) -> tuple[str, str]:
+    """With `json_text` of the fields between them, these are the record's line."""
+    # No string before the key can pass for it, since a string's quotes are escaped.
+    before, key, after = record_line(replace(record, fields={})).partition('"fields": {}')
+    return before + key.removesuffix("{}"), after
+
+
 def record_of_line(line: bytes) -> Record:
     """For the lines that this run, or the one that it resumes, wrote itself."""
     return Record.from_dict(json.loads(line))
 
 
 def json_line(values: Mapping[str, Any]) -> str:
-    return _ESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(values, ensure_ascii=False)) + "\n"
+    return json_text(values) + "\n"
+
+
+def json_text(values: Mapping[str, Any]) -> str:
+    text = _JSON.encode(values)
+    # The search takes as long as the encoding.
+    if text.isascii() and "\x7f" not in text:
+        return text
+    return _ESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 class StoredTriplet(msgspec.Struct):

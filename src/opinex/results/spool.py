@@ -59,14 +59,19 @@ class Spool:
 
     def adding(self, records: Iterable[Record]) -> Iterator[Record]:
         for record in records:
-            self._file.write(record_line(record).encode())
-            self._file.flush()
+            self.add_lines(record_line(record).encode())
             yield record
 
-    def publish(self, source: Reviews, topic_columns: Sequence[str] = ()) -> None:
+    def add_lines(self, lines: bytes) -> None:
+        self._file.write(lines)
+        self._file.flush()
+
+    def publish(self, source: Reviews | None = None, topic_columns: Sequence[str] = ()) -> None:
+        """Only a table needs the `source`, for its columns."""
         suffix = self._output.suffix.lower()
         with replacing(self._output, backup=None if suffix in _NEVER_TYPED else "if_edited") as target:
             if suffix in TABLE_WRITERS:
+                assert source
                 TABLE_WRITERS[suffix](ResultTable(self.records, source, topic_columns), target)
                 return
             with self._path.open("rb") as spooled, target.open("wb") as file:
@@ -78,10 +83,14 @@ class Spool:
                     shutil.copyfileobj(spooled, file)
 
 
+def spool_path(output: Path) -> Path:
+    return output.with_name(f"{output.name}.partial")
+
+
 @contextmanager
 def open_spool(output: Path, source: Path | None, settings: dict[str, Any], *, resume: bool) -> Iterator[Spool]:
     """The spool goes when the run ends well, and stays for `--resume` otherwise."""
-    path = output.with_name(f"{output.name}.partial")
+    path = spool_path(output)
     _check_name(output)
     check_output(path, source)
     heading = json_line(settings).encode()

@@ -35,6 +35,19 @@ class Tally:
     other_languages: list[str] = field(default_factory=list)
 
 
+def add_to(tally: Tally, later: Tally) -> None:
+    """As if `later`'s rows had been counted after those of `tally`."""
+    tally.rows += later.rows
+    tally.with_triplets += later.with_triplets
+    tally.triplets += later.triplets
+    tally.not_english += later.not_english
+    tally.first_not_english = tally.first_not_english or later.first_not_english
+    tally.failed += later.failed
+    tally.first_failure = tally.first_failure or later.first_failure
+    tally.unread += later.unread
+    tally.other_languages = list(dict.fromkeys(tally.other_languages + later.other_languages))
+
+
 def counting(records: Iterable[Record], tally: Tally, languages: Container[str] | None = None) -> Iterator[Record]:
     """`languages` are those that the loaded models are made for. Without them, the records' own marks decide."""
     for record in records:

@@ -7,14 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from opinex.bundle import MEANING, read_manifest
+from opinex.errors import OpinexError
 from opinex.results.records import Record
 from opinex.runtime.workers import GroupWork, ordered_map
+from opinex.topics.codebook import Codebook
 
 _TRIPLETS_PER_GROUP = 256
 
 
 class TopicPlacer:
-    """Without a topic file it leaves the records as they are, and loads nothing.
+    """Without a topic file it leaves the records as they are, and loads nothing. A pickled one needs no topic file.
 
     Attributes:
         columns: The topic columns that a table of the records should have.
@@ -22,15 +24,31 @@ class TopicPlacer:
     """
 
     def __init__(self, topic_file: Path | None, threads: int | None) -> None:
+        codebook = None
+        if topic_file is not None:
+            from opinex.topics.topic_file import read_topic_file
+
+            codebook = read_topic_file(topic_file)
+        self._load(codebook, threads)
+
+    def __getstate__(self) -> tuple[Codebook | None, int | None, dict[str, Any]]:
+        return self._codebook, self._threads, self.identity
+
+    def __setstate__(self, state: tuple[Codebook | None, int | None, dict[str, Any]]) -> None:
+        codebook, threads, identity = state
+        self._load(codebook, threads)
+        if self.identity != identity:
+            raise OpinexError("The opinex here has another topic model. Install the same version on every machine.")
+
+    def _load(self, codebook: Codebook | None, threads: int | None) -> None:
+        self._codebook, self._threads = codebook, threads
         self.columns: tuple[str, ...] = ()
         self.identity: dict[str, Any] = {}
-        if topic_file is None:
+        if codebook is None:
             return
         from opinex.topics.meaning import Meaning
         from opinex.topics.sorter import Sorter
-        from opinex.topics.topic_file import read_topic_file
 
-        codebook = read_topic_file(topic_file)
         self._sorter = Sorter(codebook, Meaning(threads))
         subtopics = [each.subtopic for each in codebook.categories] + [each[1] for each in codebook.aspects.values()]
         self.columns = ("topic", "subtopic") if any(subtopics) else ("topic",)
