@@ -1,5 +1,6 @@
 """What a local Ray costs beside a single process, and an estimate for 100 million reviews. Run it on idle cores."""
 
+import os
 import subprocess
 import tempfile
 import time
@@ -22,6 +23,8 @@ def seconds(*arguments: object) -> float:
 
 
 def main(export: Annotated[Path, typer.Argument(help="A real export of a few thousand reviews.")]) -> None:
+    # Keeps Ray on loopback.
+    os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "one.txt").write_text("Great sound.\n")
