@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from recording import Record, RecordOption
 from speed import EXTRACT
 
 from opinex.runtime.workers import usable_cores
@@ -22,7 +23,10 @@ def seconds(*arguments: object) -> float:
     return time.perf_counter() - start
 
 
-def main(export: Annotated[Path, typer.Argument(help="A real export of a few thousand reviews.")]) -> None:
+def main(
+    export: Annotated[Path, typer.Argument(help="A real export of a few thousand reviews.")],
+    record: RecordOption = None,
+) -> None:
     # Keeps Ray on loopback.
     os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
     with tempfile.TemporaryDirectory() as name:
@@ -32,6 +36,8 @@ def main(export: Annotated[Path, typer.Argument(help="A real export of a few tho
         on_ray = seconds(export, "--ray", "local", "-o", folder / "out")
         alone = seconds(export, "-o", folder / "alone.jsonl")
         rows = (folder / "alone.jsonl").read_bytes().count(b"\n")
+    times = {"seconds_alone": alone, "seconds_on_ray": on_ray, "seconds_to_start_and_stop": start_up}
+    Record(record, export=export.name, reviews=rows, **{name: round(each, 1) for name, each in times.items()})
     working = on_ray - start_up
     print(f"{rows:,} reviews on {usable_cores()} cores: {alone:.1f} s alone, {on_ray:.1f} s on Ray")
     print(f"Ray starts and stops in {start_up:.1f} s; without that it takes {working / alone - 1:+.0%}")

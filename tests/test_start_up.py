@@ -45,13 +45,26 @@ def ranks(loaded):
     return [loaded.rank(text) for text in TEXTS]
 
 
-def test_the_identifier_is_unpacked_once_and_again_if_its_copy_is_cut_short(cache, unpackings, expected):
+def test_the_identifier_is_unpacked_once_and_again_if_its_copy_is_damaged(cache, unpackings, expected):
     assert ranks(load_identifier()) == ranks(load_identifier()) == expected
     assert len(unpackings) == 1
     os.truncate(next(cache.glob("*/moves.npy")), 1000)
     assert ranks(load_identifier()) == ranks(load_identifier()) == expected
     assert len(unpackings) == 2
-    assert {path.suffix for path in cache.glob("*/*")} == {".npy"}
+    with next(cache.glob("*/weights.npy")).open("r+b") as file:
+        file.seek(1000)
+        file.write(bytes(100_000))
+    assert ranks(load_identifier()) == expected
+    assert len(unpackings) == 3
+    assert all(path.is_file() for path in cache.glob("*/*"))
+
+
+def test_the_identifier_needs_no_home_folder(monkeypatch, unpackings, expected):
+    def homeless(*_, **__):
+        raise RuntimeError("could not determine the home directory")
+
+    monkeypatch.setattr(identifier, "user_cache_path", homeless)
+    assert ranks(load_identifier()) == expected
 
 
 def test_the_identifier_needs_no_cache_folder(cache, unpackings, expected):

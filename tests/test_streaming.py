@@ -44,7 +44,7 @@ def group_sizes(lone, monkeypatch):
         lambda: TEXTS,
         lambda: iter(TEXTS),
         lambda: (text for text in TEXTS),
-        lambda: (row["review"] for row in [{"review": text} for text in TEXTS] if row["review"]),
+        lambda: (row["review"] for row in [{"review": text} for text in TEXTS]),
         lambda: (text.lower() for text in (line.strip() for line in io.StringIO("\n".join(TEXTS)))),
     ],
 )
@@ -100,6 +100,14 @@ def test_a_list_that_grows_with_each_answer_is_read_to_its_end(lone):
         if len(texts) < 30:
             texts.append(result.text)
     assert len(texts) == 30
+
+
+def test_a_filter_does_not_run_a_growing_list_out(lone):
+    texts = [TEXTS[0], ""]
+    for result in lone.stream(text for text in texts if text):
+        if len(texts) < 6:
+            texts += [result.text, ""]
+    assert len(texts) == 6
 
 
 def test_a_pipe_and_a_future_may_wait():

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow
 
 from opinex.errors import OpinexError, requires_extra
-from opinex.extractor import Extractor
+from opinex.extractor import FAST_WHEN_LOADED, Extractor
 from opinex.files.tables.names import column_named
 from opinex.integrations.ray_files import extract_files
 from opinex.results.later_columns import name_beside
@@ -43,7 +43,7 @@ class AddTriplets:
 
     def __init__(self, column: str, extractor: Extractor | None = None, *, fast: bool = False) -> None:
         if extractor and fast:
-            raise OpinexError("A loaded extractor has its own model. Give `fast=True` to `load`.")
+            raise OpinexError(FAST_WHEN_LOADED)
         self._column = column
         self._extractor = extractor or Extractor(threads=1, fast=fast)
 

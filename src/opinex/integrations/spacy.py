@@ -1,6 +1,7 @@
 """The spaCy component `opinex`, which sets `doc._.triplets`."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice, tee
 from typing import Any, NamedTuple, cast
 
 from opinex.errors import requires_extra
@@ -10,10 +11,6 @@ from opinex.types import Sentiment
 with requires_extra("spacy", "opinex.integrations.spacy"):
     from spacy.language import Language
     from spacy.tokens import Doc, Span
-    from spacy.util import minibatch
-
-# That of spaCy's own components. `nlp.pipe` gives its own.
-_BATCH_SIZE = 128
 
 
 class _FourValues(NamedTuple):
@@ -61,9 +58,11 @@ class Component:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int | None = None) -> Iterator[Doc]:
-        """A batch goes to the extractor as a list, so that its sentences are read in groups, as a file's are."""
-        for batch in minibatch(docs, batch_size or _BATCH_SIZE):  # type: ignore[no-untyped-call]
-            for result, doc in zip(self._extractor.stream([doc.text for doc in batch]), batch, strict=True):
+        """Reads ahead as far as fills the extractor's groups, but never past the end of a batch."""
+        for first in (rest := iter(docs)):
+            ahead, waiting = tee(islice(chain([first], rest), batch_size))
+            results = self._extractor.stream((doc.text for doc in ahead), read_ahead=True)
+            for result, doc in zip(results, waiting, strict=True):
                 doc._.opinex = [triplet.to_dict() for triplet in result]
                 doc._.opinex_language, doc._.opinex_unread = result.language, result.unread
                 yield doc

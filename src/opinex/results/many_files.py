@@ -65,7 +65,9 @@ class FinishedFiles:
 
     def _first_stamp(self, file: Path) -> str:
         """From before it was read, so that a file which changes during the run does not pass for finished."""
-        return self._stamps.setdefault(file, _stamp(file))
+        if file not in self._stamps:
+            self._stamps[file] = _stamp(file)
+        return self._stamps[file]
 
 
 def _stamp(file: Path) -> str:

@@ -20,12 +20,14 @@ _TEXT_METHODS = frozenset(dir(str)) - {"join"}
 
 def at_hand(source: object) -> Callable[[], bool]:
     """A function that says whether the next item of `source` is certainly there, or else its end."""
+    filters = False
     while isinstance(source, GeneratorType) and _only_picks(source.gi_code):
+        filters |= any("_IF_" in step.opname for step in dis.get_instructions(source.gi_code))
         # This is where a generator expression keeps what it loops over.
         source = inspect.getgeneratorlocals(source).get(".0")
     if type(source).__module__ == "builtins" and hasattr(source, "__length_hint__"):
-        # The caller may lengthen a list after each answer, so its iterator must not be run out early.
-        return lambda: operator.length_hint(source) > 0
+        # The caller may lengthen a list after each answer, so its iterator must not be run out early, as a filter may.
+        return lambda: not filters and operator.length_hint(source) > 0
     is_stored = isinstance(source, Collection) or _is_file_on_disk(source) or _is_sqlite_cursor(source)
     return lambda: is_stored
 

@@ -1,5 +1,6 @@
 """Spares the network the sentences that it has just read, such as a survey's "Good." and "n/a"."""
 
+import os
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Sequence
@@ -14,6 +15,11 @@ _MOST_BYTES = 16_000_000
 # What CPython needs at most for an entry, and for each of its words, pieces and triplets.
 _ENTRY_BYTES, _WORD_BYTES, _PIECE_BYTES, _TRIPLET_BYTES = 300, 56, 40, 250
 
+_lock = threading.Lock()
+# A child that was forked while another thread held it would wait for ever.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
+
 
 class RecentAnswers:
     """One model's answers to the windows that were asked for last. Threads can share it.
@@ -24,7 +30,6 @@ class RecentAnswers:
     def __init__(self, most_bytes: int = _MOST_BYTES) -> None:
         self._answers: OrderedDict[_Key, tuple[Answer, int]] = OrderedDict()
         self._room = most_bytes
-        self._lock = threading.Lock()
 
     def answers(self, windows: Sequence[Window], predict: Callable[[list[Window]], Iterable[Answer]]) -> list[Answer]:
         """`predict` gets each new window once. Two threads may both run it on one, so that neither has to wait."""
@@ -38,7 +43,7 @@ class RecentAnswers:
 
     def _recall(self, keys: Iterable[_Key]) -> dict[_Key, Answer]:
         found = {}
-        with self._lock:
+        with _lock:
             for key in keys:
                 if entry := self._answers.get(key):
                     self._answers.move_to_end(key)
@@ -46,7 +51,7 @@ class RecentAnswers:
         return found
 
     def _keep(self, answers: dict[_Key, Answer]) -> None:
-        with self._lock:
+        with _lock:
             for key, answer in answers.items():
                 entry = answer, _bytes_of(key[-1], answer)
                 if self._answers.setdefault(key, entry) is entry:

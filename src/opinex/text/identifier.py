@@ -1,8 +1,7 @@
 """Loads py3langid's identifier. Unpacking its tables takes a second, so an unpacked copy is kept and mapped."""
 
-import os
+import hashlib
 import tempfile
-import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ from opinex.errors import OpinexError
 
 # In the order of `load_model`.
 _TABLES = ("weights", "priors", "languages", "moves", "rows", "features")
+_DIGESTS = "sha256.txt"
 
 
 def load_identifier() -> Any:
@@ -28,15 +28,30 @@ def load_identifier() -> Any:
 
 
 def _tables(packed: Path) -> list[NDArray[Any]]:
-    folder = user_cache_path("opinex", appauthor=False) / f"py3langid-{zlib.crc32(packed.read_bytes()):08x}"
-    # A copy that is missing or cut short is made anew.
-    with suppress(OSError, ValueError, EOFError):
-        return [np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in _TABLES]
+    try:
+        folder = user_cache_path("opinex", appauthor=False) / f"py3langid-{_digest(packed)[:8]}"
+    except RuntimeError:
+        # The user has no home folder, as in some containers.
+        return _unpacked(packed)
+    files = [folder / f"{name}.npy" for name in _TABLES]
+    # A copy that is missing or damaged is made anew.
+    with suppress(OSError):
+        if (folder / _DIGESTS).read_bytes() == _digests(files):
+            return [np.asarray(np.load(file, mmap_mode="r")) for file in files]
     tables = _unpacked(packed)
-    # Without a home folder that can be written, each run unpacks them.
+    # Without a cache folder that can be written, each run unpacks them.
     with suppress(OSError):
         _keep(tables, folder)
     return tables
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _digests(files: list[Path]) -> bytes:
+    return "\n".join(map(_digest, files)).encode()
 
 
 def _unpacked(packed: Path) -> list[NDArray[Any]]:
@@ -55,9 +70,7 @@ def _keep(tables: list[NDArray[Any]], folder: Path) -> None:
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         drafts = [Path(scratch, f"{name}.npy") for name in _TABLES]
         for draft, table in zip(drafts, tables, strict=True):
-            with draft.open("wb") as file:
-                np.save(file, table)
-                file.flush()
-                os.fsync(file.fileno())
-        for draft in drafts:
+            np.save(draft, table)
+        Path(scratch, _DIGESTS).write_bytes(_digests(drafts))
+        for draft in (*drafts, Path(scratch, _DIGESTS)):
             draft.replace(folder / draft.name)
