@@ -15,7 +15,7 @@ from support import ROOT, written
 from support import opinex as command
 
 import opinex
-from opinex.model_folders import MEANING, MULTILINGUAL
+from opinex.model_folders import FAST, MEANING, MULTILINGUAL
 
 PUBLIC = {name: thing for names in public_objects().values() for name, thing in names.items()}
 PUBLIC |= {
@@ -114,7 +114,7 @@ def test_the_model_cards_scores_are_those_of_the_records():
 
     records = [json.loads((ROOT / f"benchmarks/models/en-reviews-{number}.json").read_bytes()) for number in (2, 3)]
     assert records[1]["model"] == opinex.load().name
-    for model in (MULTILINGUAL, MEANING):
+    for model in (FAST, MULTILINGUAL, MEANING):
         records.append(json.loads((ROOT / f"benchmarks/models/{model.name}.json").read_bytes()))
     recorded = {f"{each:.1f}" for record in records for each in numbers(record) if isinstance(each, float)}
     card = (ROOT / "docs/model-card.md").read_text(encoding="utf-8")

@@ -53,7 +53,7 @@ def test_text_standard_input_and_files_agree(export):
 
 
 def test_the_version_names_the_model():
-    assert opinex("--version").out == "opinex 0.3.0, model en-reviews-3\n"
+    assert opinex("--version").out == "opinex 0.4.0, model en-reviews-3\n"
 
 
 def test_unreadable_rows_get_a_record_and_fail_the_run(tmp_path):

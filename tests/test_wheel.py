@@ -35,5 +35,6 @@ def test_the_built_wheel_works_outside_the_checkout_without_torch(tmp_path):
     assert "multi-reviews" in run(
         "-m", "opinex", "extract", "--text", "Das Essen war kalt.", "-o", "-", env=environment
     )
+    assert "en-fast" in run("-m", "opinex", "extract", "--text", "Cold food.", "--fast", "-o", "-", env=environment)
     assert wheel.stat().st_size < 100_000_000
     assert max(path.stat().st_size for path in (tmp_path / "site/opinex/models").rglob("*")) < 40_000_000

@@ -46,7 +46,7 @@ def _narrow(into: nn.Linear, out_of: nn.Linear, activity: Tensor, units: int) ->
     """Keeps the units that move the output most. The mean of the others goes into the bias."""
     order = (activity.std(dim=0) * out_of.weight.norm(dim=0)).argsort(descending=True)
     kept, dropped = order[:units], order[units:]
-    out_of.bias += out_of.weight[:, dropped] @ activity.mean(dim=0)[dropped]
+    out_of.bias = nn.Parameter(out_of.bias + out_of.weight[:, dropped] @ activity.mean(dim=0)[dropped])
     out_of.weight = nn.Parameter(out_of.weight[:, kept].contiguous())
     into.weight, into.bias = nn.Parameter(into.weight[kept]), nn.Parameter(into.bias[kept])
     into.out_features = out_of.in_features = units

@@ -17,7 +17,7 @@ from recipes.english.findings import STYLE
 from recipes.sharing import share_words
 
 # Chosen on dev, to hear about as many complaints as the default model does. Before calibration.
-THRESHOLDS = {STYLE: 0.45}
+THRESHOLDS = {STYLE: 0.41}
 
 
 def write_model(

@@ -68,7 +68,8 @@ class States:
         return torch.nn.utils.rnn.pad_sequence(rows, batch_first=True).float()
 
     def _read(self, windows: Sequence[Window], lengths: list[int]) -> np.ndarray:
-        network, states = self._network, {}
+        network = self._network
+        states: dict[int, np.ndarray] = {}
         for batch in like_lengths(range(len(windows)), lengths, _PIECES_PER_BATCH):
             given = network.tensors(network.scheme.inputs([windows[index] for index in batch]))
             with torch.inference_mode(), network.fast_arithmetic():
