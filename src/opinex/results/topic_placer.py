@@ -4,13 +4,15 @@ import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from opinex.bundle import MEANING, read_manifest
 from opinex.errors import OpinexError
 from opinex.results.records import Record
 from opinex.runtime.workers import GroupWork, ordered_map
-from opinex.topics.codebook import Codebook
+
+if TYPE_CHECKING:
+    from opinex.topics.codebook import Codebook
 
 _TRIPLETS_PER_GROUP = 256
 
@@ -31,16 +33,16 @@ class TopicPlacer:
             codebook = read_topic_file(topic_file)
         self._load(codebook, threads)
 
-    def __getstate__(self) -> tuple[Codebook | None, int | None, dict[str, Any]]:
+    def __getstate__(self) -> tuple["Codebook | None", int | None, dict[str, Any]]:
         return self._codebook, self._threads, self.identity
 
-    def __setstate__(self, state: tuple[Codebook | None, int | None, dict[str, Any]]) -> None:
+    def __setstate__(self, state: tuple["Codebook | None", int | None, dict[str, Any]]) -> None:
         codebook, threads, identity = state
         self._load(codebook, threads)
         if self.identity != identity:
             raise OpinexError("The opinex here has another topic model. Install the same version on every machine.")
 
-    def _load(self, codebook: Codebook | None, threads: int | None) -> None:
+    def _load(self, codebook: "Codebook | None", threads: int | None) -> None:
         self._codebook, self._threads = codebook, threads
         self.columns: tuple[str, ...] = ()
         self.identity: dict[str, Any] = {}

@@ -1,6 +1,5 @@
 """JSON Lines and JSON documents, told apart by their first lines."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
@@ -8,7 +7,7 @@ from typing import Any
 
 from opinex.files.tables.base import Cells, Table
 from opinex.files.tables.json_shapes import document_records, grid_header, is_grid_row, named_cells
-from opinex.files.tables.json_stream import document_values, too_large
+from opinex.files.tables.json_stream import DECODER, document_values, too_large
 from opinex.files.tables.nested import Item, document_table, is_row, records_table
 from opinex.files.tables.review_search import Survey
 
@@ -65,7 +64,7 @@ def _answers_at_once(first: dict[str, Any], name: str, wanted: Sequence[str]) ->
 def _line_item(number: int, line: str) -> Item:
     if not (problem := too_large(line)):
         try:
-            return Item(f"line {number}", json.loads(line, strict=False))
+            return Item(f"line {number}", DECODER.decode(line))
         except (ValueError, RecursionError) as error:
             problem = f"not valid JSON ({getattr(error, 'msg', 'too deep or too large')})"
     return Item(f"line {number}", {"line": line[:_KEPT_CHARACTERS].rstrip("\r\n")}, problem)

@@ -14,7 +14,7 @@ _PIECE_CHARACTERS = 65_536
 # A number or an escape this near the end of what was read may go on.
 _MARGIN = 64
 _FILLED = re.compile(r"\S")
-_DECODER = json.JSONDecoder(strict=False)
+DECODER = json.JSONDecoder(strict=False)
 
 
 def too_large(text: str) -> str | None:
@@ -66,7 +66,7 @@ class _Text:
         self.next_character()
         while True:
             try:
-                value, end = _DECODER.raw_decode(self._held, self._position)
+                value, end = DECODER.raw_decode(self._held, self._position)
                 if self._ended or isinstance(value, dict | list | str) or end < len(self._held) - _MARGIN:
                     self._position = end
                     return value
