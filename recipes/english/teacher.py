@@ -11,8 +11,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-import torch
-
 from opinex.bundle import Bundle
 from opinex.files.output import write_text
 from opinex.labels.json_lines import example_of_record, label_record
@@ -24,6 +22,7 @@ from opinex.training.loop.validation import predict_in_torch
 from opinex.training.networks.base import Network
 from opinex.types import Example, Triplet
 from recipes.english.corpus import Corpus, sources_of
+from recipes.teaching import keep_weights_in_bf16
 
 log = logging.getLogger("opinex.recipes")
 
@@ -111,8 +110,6 @@ class Teacher:
         network = read_network(self._bundle).to(self._device)
         network.scheme = network.scheme.varied(remove_conflicts=False)
         network.precision = hardware.precision_for("fastest", self._device)
-        for layer in network.encoder.modules():
-            # Autocast would convert these anew for every batch.
-            if network.precision == "bf16" and isinstance(layer, torch.nn.Linear):
-                layer.bfloat16()
+        if network.precision == "bf16":
+            keep_weights_in_bf16(network.encoder)
         return network

@@ -14,6 +14,7 @@ from opinex.text.windows import Window
 from opinex.training.export.model_folder import read_network
 from opinex.training.loop import hardware
 from opinex.training.networks.span_pair import SpanPairNetwork
+from recipes.teaching import keep_weights_in_bf16
 
 log = logging.getLogger("opinex.recipes")
 
@@ -45,10 +46,8 @@ class States:
     def __init__(self, teacher: Bundle, windows: Sequence[Window], folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self._network = teacher_network(teacher)
-        for layer in self._network.encoder.modules():
-            # Autocast would convert these anew for every batch.
-            if self._network.precision == "bf16" and isinstance(layer, torch.nn.Linear):
-                layer.bfloat16()
+        if self._network.precision == "bf16":
+            keep_weights_in_bf16(self._network.encoder)
         self._states: list[np.ndarray] = []
         for start in range(0, len(windows), _SENTENCES_PER_FILE):
             part = windows[start : start + _SENTENCES_PER_FILE]

@@ -14,6 +14,7 @@ from opinex.topics.codebook import Category
 from opinex.topics.sorter import key_words
 from recipes.meaning.network import MeaningNetwork
 from recipes.meaning.themes import Domain
+from recipes.teaching import keep_weights_in_bf16
 
 log = logging.getLogger("opinex.recipes")
 
@@ -32,10 +33,7 @@ _WARMUP = 0.05
 
 
 def vectors_of(network: MeaningNetwork, texts: Sequence[str]) -> Tensor:
-    for layer in network.encoder.modules():
-        # Autocast would convert these anew for every batch. The network cannot be trained after this.
-        if isinstance(layer, torch.nn.Linear):
-            layer.bfloat16()
+    keep_weights_in_bf16(network.encoder)
     with torch.no_grad():
         return torch.cat([network(texts[start:][:8192]).half() for start in range(0, len(texts), 8192)])
 

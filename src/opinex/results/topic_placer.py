@@ -65,13 +65,8 @@ class TopicPlacer:
         return ordered_map(GroupWork(self._place, lambda record: len(record.triplets) or 1, full), records, threads=1)
 
     def _place(self, records: list[Record]) -> list[Record]:
-        from opinex.topics.findings import findings_of
+        from opinex.topics.findings import findings_of, with_topics
 
         findings = [finding for record in records for finding in findings_of(record.text, record.triplets)]
         placements = iter(self._sorter.place(findings))
-
-        def with_topics(record: Record) -> Record:
-            pairs = zip(record.triplets, placements, strict=False)
-            return replace(record, triplets=tuple(replace(t, topic=to.topic, subtopic=to.subtopic) for t, to in pairs))
-
-        return list(map(with_topics, records))
+        return [replace(record, triplets=tuple(with_topics(record.triplets, placements))) for record in records]

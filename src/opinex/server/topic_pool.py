@@ -1,14 +1,13 @@
 """Gives the triplets of all requests their topics, on threads that the requests share."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
 from opinex.result import Result
 from opinex.runtime.workers import GroupWork, Workers
 from opinex.topics.codebook import Placement
-from opinex.topics.findings import Finding, findings_of
+from opinex.topics.findings import Finding, findings_of, with_topics
 from opinex.topics.meaning import Meaning
 from opinex.topics.sorter import Sorter
 from opinex.topics.topic_file import read_topic_file
@@ -29,5 +28,4 @@ class TopicPool:
         findings = (finding for result in results for finding in findings_of(result.text, result))
         placements = self._workers.map(takewhile(lambda _: is_wanted(), findings), self._queued)
         for result in results:
-            pairs = zip(result, placements, strict=False)
-            result[:] = [replace(triplet, topic=to.topic, subtopic=to.subtopic) for triplet, to in pairs]
+            result[:] = with_topics(result, placements)

@@ -1,10 +1,12 @@
 """A triplet as the three texts that tell what it is about."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from opinex.text.segments import sentences_of
+from opinex.topics.codebook import Placement
 from opinex.topics.spelling import spelling
 from opinex.types import Example, Triplet
 
@@ -38,3 +40,9 @@ def findings_of(text: str, triplets: Sequence[Triplet]) -> list[Finding]:
         aspect = spelling(triplet.aspect.text) if triplet.aspect else ""
         findings.append(Finding(aspect, opinion.text, text[start:end].strip()))
     return findings
+
+
+def with_topics(triplets: Iterable[Triplet], placements: Iterator[Placement]) -> list[Triplet]:
+    """Takes one placement for each triplet, and leaves the rest for the next text."""
+    pairs = zip(triplets, placements, strict=False)
+    return [replace(triplet, topic=to.topic, subtopic=to.subtopic) for triplet, to in pairs]
