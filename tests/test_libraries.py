@@ -119,11 +119,15 @@ def test_one_thread_groups_a_frame_and_a_pipe_as_it_groups_a_file(group_sizes):
     assert groups_of(lambda texts: nlp.pipe(iter(texts), batch_size=3)) == [3] * 6 + [2]
 
 
+@pytest.mark.parametrize("threads", [1, 2])
 @pytest.mark.parametrize("batch_size", [1, 3])
-def test_a_pipe_reads_no_further_ahead_than_its_batch(nlp, batch_size):
+def test_a_pipe_reads_no_further_ahead_than_its_batch(batch_size, threads):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("opinex", config={"threads": threads})
     texts = iter([MIXED] * 5)
     assert described(next(nlp.pipe(texts, batch_size=batch_size))) == described(nlp(MIXED))
-    assert len(list(texts)) == 5 - batch_size
+    # Another thread may have the first answer ready before the batch is read.
+    assert 5 - len(list(texts)) <= batch_size
 
 
 def test_a_notebook_shows_spans_and_keeps_text_as_text(extractor):
