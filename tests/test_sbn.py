@@ -100,6 +100,26 @@ def test_inference_scores_every_span_in_bounded_runs(remove_conflicts, count, to
     assert run_sizes == [2 * (120 * 8 - 28)] * 2
 
 
+@pytest.mark.parametrize(
+    ("confidence", "aspect", "expected"), [("pair", (0, 0), 0.9), ("joint", (0, 1), 0.95 * 0.8)], ids=["pair", "joint"]
+)
+def test_joint_confidence_lets_the_surer_trigger_win_a_conflict(confidence, aspect, expected, tokenizer):
+    scheme = Sbn(SbnOptions(directions="aspect_to_opinion", confidence=confidence), tokenizer)
+    windows = training_windows([Example("battery life excellent")], scheme).windows
+    # The spans are 0-0, 0-1, 0-2, 1-1, 1-2 and 2-2.
+    valid, paired_with_last = np.array([0.6, 0.95, 0.1, 0.1, 0.1, 0.1]), np.array([0.9, 0.8])
+
+    def run(stage, arrays):
+        if stage == "spans":
+            return None, None, np.log(np.stack([1 - valid, valid], axis=1))[None]
+        trigger, candidate, _ = arrays["pairs"].T
+        positive = np.where(candidate == 5, paired_with_last[arrays["triggers"][trigger]], 0.01)
+        return [np.log(np.stack([0.98 - positive, positive, *np.full((2, len(positive)), 0.01)], axis=1))]
+
+    ((found,),) = scheme.predict(windows, run)
+    assert (found.aspect, found.opinion, found.confidence) == (aspect, (2, 2), pytest.approx(expected))
+
+
 def test_a_conflict_needs_both_spans_to_overlap():
     best = WordTriplet((0, 1), (3, 4), "positive", 0.9)
     other_opinion = WordTriplet((0, 1), (6, 6), "positive", 0.6)

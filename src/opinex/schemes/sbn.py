@@ -45,6 +45,7 @@ class SbnOptions(Options, frozen=True):
     remove_conflicts: bool = True
     negative_share: Annotated[float, Meta(ge=0, le=1)] = 0.15
     position_features: bool = True
+    confidence: Literal["pair", "joint"] = "pair"
 
 
 class Sbn(Scheme[SbnOptions]):
@@ -92,15 +93,18 @@ class Sbn(Scheme[SbnOptions]):
         pooled, vectors, logits = run("spans", self._inputs(windows, spans, np.arange(len(spans))))
         best: list[dict[tuple[object, ...], WordTriplet]] = [{} for _ in windows]
         for role in self.trigger_roles:
+            certainty = softmax(logits[role])[:, 1] if self.options.confidence == "joint" else np.ones(len(spans))
             for triggers in _trigger_groups(spans, logits[role, :, 1] - logits[role, :, 0]):
                 pairs = _pairs(spans, triggers)
                 arrays = {"pooled": pooled, "vectors": vectors, "triggers": triggers, "pairs": pairs}
                 probabilities = softmax(run(DIRECTIONS[role], arrays)[0])
                 for index in np.flatnonzero(probabilities.argmax(axis=1)):
-                    ends = spans[[triggers[pairs[index, 0]], pairs[index, 1]]].tolist()
+                    trigger = triggers[pairs[index, 0]]
+                    ends = spans[[trigger, pairs[index, 1]]].tolist()
                     (row, *aspect), (_, *opinion) = ends if role == ASPECT else ends[::-1]
                     sentiment = SENTIMENTS[probabilities[index].argmax() - 1]
-                    new = WordTriplet(tuple(aspect), tuple(opinion), sentiment, float(probabilities[index].max()))
+                    confidence = float(certainty[trigger] * probabilities[index].max())
+                    new = WordTriplet(tuple(aspect), tuple(opinion), sentiment, confidence)
                     best[row][new[:3]] = max(new, best[row].get(new[:3], new))
         return [
             without_conflicts(each.values()) if self.options.remove_conflicts else [*each.values()] for each in best
