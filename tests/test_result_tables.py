@@ -53,8 +53,8 @@ def test_precision_recall_and_the_authors_protocol_follow_the_rows_of_release_1(
 
 
 def test_the_separation_weight_is_shown_on_dev(tmp_path):
-    record(tmp_path, "14lap", variant="light-separation", dev_f1=40, **SMALL)
-    record(tmp_path, "15res", variant="light-separation", dev_f1=44, **SMALL)
+    record(tmp_path, "14lap", dev_f1=40, **SMALL)
+    record(tmp_path, "15res", dev_f1=44, **SMALL)
     table = shown("sbn-separation-weight", tmp_path)
     assert (table["dev F1"], table["weight 0.005"]) == (["14lap", "15res", "mean"], ["40.00", "44.00", "42.00"])
 
