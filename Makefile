@@ -2,6 +2,9 @@ PYTHON ?= python3
 # Pinned for development only: users keep whichever build of torch suits their machine.
 TORCH ?= torch==2.13.0
 BIN := .venv/bin
+# Most installed modules are never imported. Python compiles the others on first use, and must be free to keep them.
+INSTALL := $(BIN)/pip install --quiet --no-compile
+unexport PYTHONDONTWRITEBYTECODE
 # A file's tests stay together, to share its server, browser or Ray, and the files go in the order of tests/conftest.py.
 # A process that a hanging test has ended is not restarted, since it would run that test again.
 IN_PARALLEL := -n 2 --dist loadfile --no-loadscope-reorder --max-worker-restart 0
@@ -30,9 +33,9 @@ browser: .venv/dev
 
 .venv/base: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable .
+	$(INSTALL) --editable .
 	touch $@
 
 .venv/dev: .venv/base
-	$(BIN)/pip install --quiet '$(TORCH)' --editable '.[train,serve,ray,spacy,dev]'
+	$(INSTALL) '$(TORCH)' --editable '.[train,serve,ray,spacy,dev]'
 	touch $@
