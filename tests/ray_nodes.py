@@ -1,6 +1,7 @@
 """A Ray cluster of separate nodes on loopback. Run as a script, this is one node."""
 
 import os
+import secrets
 import shutil
 import socket
 import subprocess
@@ -17,6 +18,9 @@ ENVIRONMENT = {
     "RAY_USAGE_STATS_ENABLED": "0",
     # Its workers otherwise give way to everything else on a busy machine.
     "RAY_worker_niceness": "0",
+    # Ray 2.61 asks for a token by default, and this makes earlier versions do so too.
+    "RAY_AUTH_MODE": "token",
+    "RAY_AUTH_TOKEN": secrets.token_hex(),
 }
 # A raylet gives up after 15 seconds without the ports of its dashboard agent, which a busy machine starts too slowly.
 _NO_DASHBOARD_AGENT = [

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 import spacy
 from ray_nodes import ENVIRONMENT, Cluster, Node, is_alive, processes_in
-from support import ROOT, examples_in, jsonl, opinex, start, wait_until, written
+from support import ROOT, examples_in, jsonl, opinex, run, start, wait_until, written
 
 from opinex import OpinexError, extract_file, load
 from opinex.integrations.pandas import extract_frame
@@ -79,6 +79,16 @@ def test_the_nodes_share_no_folder_with_each_other_or_the_driver(cluster, here):
     seen = ray.get([look.options(label_selector={"ray.io/node-id": node["NodeID"]}).remote(file) for node in alive])
     assert sorted(seen) == [(node.folder.resolve(), not cluster.is_hidden) for node in cluster.worker_nodes]
     assert ray.cluster_resources()["CPU"] == 2
+
+
+@pytest.mark.parametrize("token", [None, "another"])
+def test_without_the_clusters_token_one_error_says_how_to_get_it(here, monkeypatch, token):
+    monkeypatch.setenv("HOME", str(here.resolve()))
+    monkeypatch.delenv("RAY_AUTH_TOKEN")
+    if token:
+        monkeypatch.setenv("RAY_AUTH_TOKEN", token)
+    outcome = run("extract", written(here / "a.csv", "review\nGreat soup.\n"), "--ray", "-o", "out")
+    assert "Set RAY_AUTH_TOKEN to what `ray get-auth-token` prints" in outcome.error
 
 
 def test_every_way_in_gives_the_same_triplets(extractor, server, cluster, tmp_path):

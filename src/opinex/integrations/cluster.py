@@ -47,6 +47,11 @@ def connected(address: str | None) -> Iterator[None]:
         if ours:
             with no_dashboard_process():
                 ray.init(address, include_dashboard=False, log_to_driver=False, logging_level=logging.ERROR)
+    except ray.exceptions.AuthenticationError:
+        raise OpinexError(
+            f"{address or 'Ray'}: Ray's token is missing here, or is not the cluster's. Set RAY_AUTH_TOKEN to what "
+            "`ray get-auth-token` prints on the head node. If the cluster uses no token, set RAY_AUTH_MODE=disabled."
+        ) from None
     except (ConnectionError, ValueError, RuntimeError) as error:
         raise OpinexError(f"{address or 'Ray'}: no cluster answers ({error}). Check it with `ray status`.") from None
     try:
